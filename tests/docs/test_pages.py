@@ -83,3 +83,14 @@ def test_both_readmes_give_the_same_commands_links_and_figures():
         return list(commands_in(tokens_of(page))), links, sorted(figures)
 
     assert facts_of(ROOT / "README.zh-CN.md") == facts_of(ROOT / "README.md")
+
+
+def test_the_readme_repeats_only_figures_that_the_measurements_give():
+    def figures_in(text):
+        return set(re.findall(r"\d[\d,]*\d%?(?: of \d+)?", text))
+
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    claimed = figures_in(readme.split("## What you can rely on")[1].split("\n## ")[0])
+    measured = figures_in((ROOT / "docs/measurements.md").read_text(encoding="utf-8"))
+    assert claimed
+    assert claimed - measured == set()
