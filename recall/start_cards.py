@@ -20,7 +20,6 @@ _READ, _SAMPLE = 150, 60
 _FRAME_CHARS, _CARD_FRAME_CHARS = 450, 12
 _INDEX_CHARS = 450
 _LASTING_KINDS = ("preference", "mistake", "decision")
-_INCLUDE = r"(?m)(?:^|\s)@([\w~./-]+\.\w+)"
 
 
 class Start(NamedTuple):
@@ -42,7 +41,7 @@ def start_of(scope: Scope, rules_files: Sequence[Path] = (), max_chars: int | No
     live = live_revisions(list(known), scope)
     cards = [live[revision] for revision in known if revision in live]
     imported = [card for card in cards if known[card.revision].is_imported]
-    read = _text_of(rules_files) if imported else ""
+    read = folded(" ".join(map(small_text, rules_files))) if imported else ""
     loaded = {card.id for card in imported if read and _is_in(card, read)}
     cards = [card for card in cards if card.id not in loaded]
     beyond = live_count(scope) - len(core) - len(known) if len(considered) > _READ else 0
@@ -101,21 +100,6 @@ def _topic(card: LiveCard) -> str:
         return "/".join(glob_folder(text.paths[0]).split("/")[:2]) or text.paths[0]
     heading = re.match(r"([^\n:›]{3,40}?)(?: ›|:)", text.in_context)
     return " ".join((text.tags[0] if text.tags else heading[1] if heading else text.kind).split())
-
-
-def _text_of(files: Iterable[Path], *, hops: int = 3) -> str:
-    """All that a client reads in its rules files, and in those that they include."""
-    texts = []
-    for file in files:
-        texts.append(folded(text := small_text(file)))
-        if hops and "@" in text and file.name.upper().startswith(("CLAUDE", "GEMINI")):
-            named = (
-                file.parent / Path(name).expanduser()
-                for name in re.findall(_INCLUDE, text)
-                if not re.match(r"~[^/]", name)
-            )
-            texts.append(_text_of(named, hops=hops - 1))
-    return " ".join(texts).strip()
 
 
 def _is_in(card: LiveCard, read: str) -> bool:

@@ -12,10 +12,10 @@ from pathlib import Path
 from base.identity.git_files import small_text
 from hosts.clients.description import Client
 
-_CODEX_NAMES = ("AGENTS.override.md", "AGENTS.md")
-_CODEX_BYTES = 32 * 1024  # of a project's files together; it drops the rest
-_PI_NAMES = (*_CODEX_NAMES, "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
-_HERMES_NAMES = (".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules")
+_AGENTS_NAMES = ("AGENTS.override.md", "AGENTS.md")
+_PI_NAMES = (*_AGENTS_NAMES, "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
+_DSH_NAMES = ("CLAUDE.local.md", "AGENTS.local.md", "CLAUDE.md", "AGENTS.md")
+_INCLUDE = r"(?m)(?:^|\s)@(?!~[^/])([\w~./-]+\.\w+)"
 
 
 def rules_files(client: Client, folder: Path) -> list[Path]:
@@ -34,6 +34,23 @@ def _first(folders: Iterable[Path], *names: str) -> list[Path]:
     return [path for up in folders for path in _each([up], *names)[:1]]
 
 
+def _within(room: int, paths: Iterable[Path]) -> Iterator[Path]:
+    """Those that are read whole by a client that stops after so many bytes."""
+    for path in paths:
+        if (room := room - path.stat().st_size) >= 0:
+            yield path
+
+
+def _with_includes(paths: Iterable[Path], *, hops: int = 3) -> Iterator[Path]:
+    """Only Claude Code and Gemini CLI read the file that `@path` names."""
+    for path in paths:
+        yield path
+        if hops and path.name.upper().startswith(("CLAUDE", "GEMINI")):
+            names = re.findall(_INCLUDE, small_text(path))
+            named = (path.parent / os.path.expanduser(name) for name in names)
+            yield from _with_includes(named, hops=hops - 1)
+
+
 def _front_matter(path: Path) -> str:
     text = small_text(path).replace("\r", "\n")
     return text[3:].partition("\n---")[0] if text.startswith("---") else ""
@@ -43,8 +60,8 @@ def _claude(own: Path, project: list[Path]) -> Iterator[Path]:
     upwards = [*project, *project[-1].parents]
     named = _each(upwards, "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
     named = [path for path in named if path != own / "CLAUDE.md"]
-    yield own / "CLAUDE.md"
-    yield from named or _each(upwards, "AGENTS.md")
+    yield from _with_includes([own / "CLAUDE.md"])
+    yield from _with_includes(named) if named else _each(upwards, "AGENTS.md")
     for folder in (own, *(up / ".claude" for up in upwards)):
         for rule in folder.glob("rules/**/*.md"):
             if not re.search(r"(?m)^paths\s*:", _front_matter(rule)):
@@ -52,11 +69,23 @@ def _claude(own: Path, project: list[Path]) -> Iterator[Path]:
 
 
 def _codex(own: Path, project: list[Path]) -> Iterator[Path]:
-    yield from _first([own], *_CODEX_NAMES)
-    size = 0
-    for path in _first(reversed(project), *_CODEX_NAMES):
-        if (size := size + path.stat().st_size) <= _CODEX_BYTES:
-            yield path
+    yield from _first([own], *_AGENTS_NAMES)
+    yield from _within(32 * 1024, _first(reversed(project), *_AGENTS_NAMES))
+
+
+def _dsh(own: Path, project: list[Path]) -> Iterator[Path]:
+    """It has 64 KiB for the files and its words around them, and drops the outermost first."""
+    return _within(60_000, [*_each(project, *_DSH_NAMES), *_each([own], "AGENTS.md")])
+
+
+def _hermes(_own: Path, project: list[Path]) -> Iterator[Path]:
+    """It reads files of one kind only: the first kind that it finds."""
+    found = (
+        _first(project, ".hermes.md", "HERMES.md")[:1]
+        or _first(reversed(project), *_AGENTS_NAMES)
+        or _first(project[:1], "CLAUDE.md", ".cursorrules")
+    )
+    return _within(20_000, found)
 
 
 def _opencode(own: Path, project: list[Path]) -> Iterator[Path]:
@@ -73,15 +102,17 @@ def _cursor(_own: Path, project: list[Path]) -> Iterator[Path]:
 
 # From the client's own folder, and the folders from the session's up to the repository's root.
 _FINDERS: dict[str, Callable[[Path, list[Path]], Iterable[Path]]] = {
-    "antigravity": lambda own, project: _each([own.parent, project[0]], "GEMINI.md"),
+    "antigravity": lambda own, project: _within(
+        12_000, _each([own.parent, project[0]], "GEMINI.md")
+    ),
     "claude": _claude,
     "codex": _codex,
     "cursor": _cursor,
-    "dsh": lambda own, project: _each([own, *project], "AGENTS.md"),
-    "gemini": lambda own, project: _each([own, *project], "GEMINI.md"),
+    "dsh": _dsh,
+    "gemini": lambda own, project: _with_includes(_each([own, *project], "GEMINI.md")),
     "grok": lambda _own, project: _each(project, "AGENTS.md"),
-    "hermes": lambda _own, project: _first(project[:1], *_HERMES_NAMES),
-    "openclaw": lambda _own, project: _each(project[:1], "AGENTS.md"),
+    "hermes": _hermes,
+    "openclaw": lambda _own, project: _within(20_000, _each(project[:1], "AGENTS.md")),
     "opencode": _opencode,
     "pi": lambda own, project: _first([own, *project, *project[-1].parents], *_PI_NAMES),
     "qoder": lambda own, project: _each([own, project[0]], "AGENTS.md"),

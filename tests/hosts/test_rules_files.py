@@ -27,6 +27,10 @@ def loaded(name, files):
         ("codex", ["code/shop/api/AGENTS.md"], ["code/AGENTS.md", "code/shop/CLAUDE.md"]),
         ("gemini", [".gemini/GEMINI.md", "code/shop/GEMINI.md"], ["code/shop/AGENTS.md"]),
         ("opencode", [".claude/CLAUDE.md", "code/shop/AGENTS.md"], ["code/shop/CLAUDE.md"]),
+        ("dsh", [".dsh/AGENTS.md", "code/shop/AGENTS.md", "code/shop/CLAUDE.md"], ["AGENTS.md"]),
+        ("hermes", ["code/shop/.hermes.md"], ["code/shop/api/AGENTS.md"]),
+        ("hermes", ["code/shop/api/AGENTS.override.md"], ["code/shop/api/AGENTS.md"]),
+        ("hermes", ["code/shop/AGENTS.md"], ["code/shop/api/CLAUDE.md"]),
         ("pi", ["code/CLAUDE.md", "code/shop/AGENTS.md"], ["code/shop/CLAUDE.md"]),
     ],
 )
@@ -40,8 +44,22 @@ def test_a_rule_for_some_paths_is_not_loaded_at_the_start():
     assert loaded("claude", files) == {always}
 
 
-def test_a_file_that_codex_cuts_short_does_not_count():
-    assert loaded("codex", {"code/shop/AGENTS.md": "A rule.\n" * 5000}) == set()
+@pytest.mark.parametrize("name", ["antigravity", "codex", "dsh", "hermes", "openclaw"])
+def test_a_file_that_the_client_cuts_short_does_not_count(name):
+    path = f"code/shop/api/{'GEMINI' if name == 'antigravity' else 'AGENTS'}.md"
+    assert loaded(name, {path: "A rule.\n" * 1000}) == {path}
+    assert loaded(name, {path: "A rule.\n" * 9000}) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "follows"),
+    [("claude", True), ("gemini", True), ("opencode", False), ("pi", False), ("hermes", False)],
+)
+def test_an_included_file_counts_only_where_the_client_follows_includes(name, follows):
+    files = {f"code/shop/api/{file}.md": "See @docs/git.md" for file in ("CLAUDE", "GEMINI")}
+    included = "code/shop/api/docs/git.md"
+    found = loaded(name, {**files, included: "A rule."})
+    assert found and (included in found) == follows
 
 
 @pytest.mark.parametrize("name", CLIENT_NAMES)

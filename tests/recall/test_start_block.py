@@ -50,10 +50,9 @@ def test_a_rule_that_the_client_loads_anyway_is_left_out_while_its_file_has_it(a
     rules.write_text(
         "## Git\n\n- Never push to main.\n- Write commit subjects in the imperative.\n"
     )
-    Path("CLAUDE.md").write_text("@AGENTS.md\n")
     run_json("import", rules)
     json_as_reviewer("approve", "--all", "--flagged-too")
-    loaded = [rules.with_name("CLAUDE.md")]
+    loaded = [rules]
     assert briefing_deliver(agent, rules_files=loaded) == ""
     assert "imperative" in briefing_deliver(agent)
     rules.write_text("- Never push to main.\n")
