@@ -8,6 +8,12 @@ ID_ALPHABET = "23456789bcdfghjkmnpqrstvwxz"  # no look-alikes, and no vowels to 
 
 _CARD_ID = rf"(?i)\[(c[{ID_ALPHABET}]{{6}})\]"
 _OUR_TAG = re.compile(r"<(?=[\s/]*+memvet-memory)", re.IGNORECASE)
+_INJECTED = r"(?s)<(memvet-memory|system-reminder)>.*?(?:(</\1>)|\Z)"
+
+
+def without_injected(prompt: str) -> str:
+    """The user's own words. DeepSeek Harness passes what hooks and plugins added as a prompt."""
+    return re.sub(_INJECTED, lambda m: "" if m[2] else m[0], prompt) if "</" in prompt else prompt
 
 
 def defuse(text: str) -> str:

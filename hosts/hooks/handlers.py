@@ -54,9 +54,10 @@ def compact(client: Client, payload: Payload) -> Answer:
 
 
 def prompt(client: Client, payload: Payload) -> Answer:
+    from base.text.unreviewed import without_injected
     from capture.nudge import nudge_deliver
 
-    moment = Moment(payload.folder, prompt=payload.prompt.strip())
+    moment = Moment(payload.folder, prompt=without_injected(payload.prompt).strip())
     if not moment.prompt:
         return Answer()
     caller = _caller(client, payload)

@@ -221,6 +221,14 @@ def test_recall_on_a_prompt_can_be_turned_off_is_silent_never_repeats_and_is_cou
     assert FAKE_KEY not in newer["query"]
 
 
+def test_injected_text_that_comes_back_as_a_prompt_brings_no_cards(reviewer):
+    approved("Deploy on Tuesdays.")
+    for tag in ("memvet-memory", "system-reminder"):
+        injected = f"<{tag}>\nDeploy on Tuesdays.\n</{tag}>"
+        assert fire("prompt", "dsh", prompt=f"{injected}bake bread") is None
+    assert "Tuesdays" in fire("prompt", "dsh", prompt=f"{injected}deploy")["additionalContext"]
+
+
 @pytest.mark.parametrize("event", ["stop", "session-end"])
 def test_an_end_is_noted_and_a_doctors_trial_is_kept_apart(store, monkeypatch, event):
     assert fire(event, transcript_path="/t.jsonl") is None
