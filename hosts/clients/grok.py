@@ -8,7 +8,8 @@ from hosts.clients.shapes import chosen_path
 
 # Grok discards what hooks print at a start or a prompt, and some versions after a call too.
 _HOOKS = {"PreToolUse": "before-tool", "Stop": "stop", "SessionEnd": "session-end"}
-_TOOLS = {"before-tool": "Bash|Edit|MultiEdit|Write"}  # it maps Claude Code's names to its own
+# It maps Claude Code's names to its usual tools, but not to those of its other sets.
+_TOOLS = {"before-tool": "Bash|Edit|MultiEdit|Write|apply_patch|bash|edit"}
 
 
 def _folder() -> Path:

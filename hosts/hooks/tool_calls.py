@@ -32,8 +32,7 @@ _ERROR = ("error", "errormessage")
 _WRITING = ("edit", "write", "replace", "create", "insert", "patch", "delete")
 _READING = ("read", "view")
 _NOT_WORK = ("mcp", "memvet", "memory", "todo")
-_PATCH_START = "*** Begin Patch"
-_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$"
+_PATCHED_FILE = r"(?m)^\*\*\* ?(?:(?:Add|Update|Delete|Move) File|Move to): *(.*\S)"
 _MOST_PATHS = 50
 _DEPTH = 4
 
@@ -56,13 +55,14 @@ def moment_of(payload: Payload) -> Moment | None:
 def _action(name: str, arguments: dict[str, Any], moment: Moment) -> Moment | None:
     command = _command(_first(arguments, _COMMAND))
     paths = tuple(map(os.path.expanduser, _strings(arguments, _PATH)))[:_MOST_PATHS]
-    patch = next((text for text in _strings(arguments, (*arguments,)) if _PATCH_START in text), "")
     # VS Code's Copilot harness calls its patch tool "Edit".
     is_patching = "patch" in name or (name == "edit" and not paths)
-    if patch and (is_patching or command.startswith("apply_patch")):
-        added = "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
-        written = tuple(re.findall(_PATCHED_FILE, patch))[:_MOST_PATHS]
-        return moment._replace(written=written, text=clipped(added))
+    if is_patching or command.startswith("apply_patch"):
+        patch = "\n".join(_strings(arguments, tuple({*arguments} - {"oldstring", *_NEW_TEXT})))
+        if named := re.findall(_PATCHED_FILE, patch)[:_MOST_PATHS]:
+            added = "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
+            written = tuple(path for both in named for path in both.split(" -> "))  # Hermes's move
+            return moment._replace(written=written, text=clipped(added))
     if not paths:
         return moment._replace(command=command) if command.strip() else None
     # An editor tool that takes a path may say in `command` what it does with it.

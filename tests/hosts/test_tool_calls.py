@@ -80,6 +80,8 @@ def test_an_edit_names_its_file_and_new_text(name, given):
         ("apply_patch", {"patchText": PATCH}),
         ("apply_patch", PATCH),
         ("Edit", PATCH),
+        ("patch", {"mode": "patch", "patch": PATCH.partition("\n")[2]}),
+        ("patch", {"patch": PATCH.replace("Update", "Move").replace("\n*** Move to:", " ->")}),
         ("Bash", {"command": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}),
     ],
 )
