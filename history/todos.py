@@ -43,10 +43,14 @@ def todos_open(entries: Iterable[Entry]) -> list[Todo]:
             elif (number := fields.get("taskId", "")) in items:
                 items[number] |= fields
         elif (listed := _items(text)) is not None:
-            if "\nmerge: true" not in text:
+            # Grok Build merges unless it is told not to.
+            merges = tool == "todo_write" and "\nmerge: false" not in text
+            if not (merges or "\nmerge: true" in text):
                 items = {}
             for place, fields in enumerate(listed):
-                items.setdefault(fields.get("id", f"#{place}"), {}).update(fields)
+                items.setdefault(fields.get("id", f"#{place}"), {}).update(
+                    (name, value) for name, value in fields.items() if value not in ("", "null")
+                )
     return [
         Todo(title, "progress" in fields.get("status", ""))
         for fields in items.values()

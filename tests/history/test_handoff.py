@@ -78,6 +78,21 @@ def test_each_clients_list_is_read(call):
     assert left(call, ("TodoWrite", {"todos": []})) == []
 
 
+@pytest.mark.parametrize(
+    ("tool", "option", "expected"),
+    [
+        ("todo_write", {}, ["Test"]),
+        ("todo_write", {"merge": False}, []),
+        ("todo", {"merge": True}, ["Test"]),
+        ("todo", {}, []),
+    ],
+)
+def test_a_list_is_merged_or_replaced_as_its_client_does(tool, option, expected):
+    first = [{"id": text[0], "content": text, "status": "pending"} for text in ("Read", "Test")]
+    then = [{"id": "R", "status": "completed"}, {"id": "T", "content": None, "status": "pending"}]
+    assert left((tool, {"todos": first}), (tool, {**option, "todos": then})) == expected
+
+
 def test_tasks_are_followed_by_their_numbers():
     turns = [
         (
