@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from base.errors import Refusal
+from base.shell import program_name
 from memory.cue_checks import MOST_GLOBS, command_tidy, error_tidy, glob_choices, glob_tidy
 from memory.text import CardText
 
@@ -83,9 +84,7 @@ def _place(glob: str) -> tuple[str, str]:
 
 
 def program_of(command: str) -> str:
-    """The name of a command's program, without its folder or `.exe`."""
-    first = next(iter(command.split()), "")
-    return first.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    return program_name(next(iter(command.split()), ""))
 
 
 def folded(text: str) -> str:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from base.scope import Scope
+from base.shell import program_name
 from base.text.terms import query_terms
 from memory.cues import Cue, folded, glob_folder, words_of
 from memory.index import index_read
@@ -141,7 +142,7 @@ def _fits(cue: Cue, path: str) -> bool:
 def _command_cues(index: sqlite3.Connection, search: Search) -> Iterator[tuple[int, Cue]]:
     if command := clipped(search.moment.command):
         names = {*re.findall(r"[\w.+-]+", command)}
-        names |= {name.removesuffix(".exe") for name in names}
+        names |= {*map(program_name, names)}
         for number, cue in cues_keyed(index, "command", names).items():
             if all(word in command for word in cue.text.split()[1:] if word.isalnum()):
                 from base.shell.matching import command_runs  # late: only now is the parser needed

@@ -1,1 +1,7 @@
-"""Reading a shell's command line with bash's grammar. Import it only when a cue may match."""
+"""Reading a shell's command line with bash's grammar. Its modules are slow to import."""
+
+
+def program_name(word: str) -> str:
+    """A program's name, without its folder or the ending that Windows gives it."""
+    name = word.replace("\\", "/").rpartition("/")[2]
+    return name[:-4] if name.lower().endswith((".exe", ".cmd", ".bat")) else name

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from base.shell.parsing import commands_of, program_name
+from base.shell import program_name
+from base.shell.parsing import commands_of
 
 _TAKE_A_MESSAGE = ("-m", "-am", "--message", "--grep", "--title", "--body")
 # Their first operand says what they do: `git stash push` is no `git push`.

@@ -10,10 +10,18 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from base.shell import program_name
+
 UNKNOWN = "\0"  # stands in a word for what only running the line would tell
 _DEEPEST, _MOST_SECONDS = 5, 0.5
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
+_CHAINS = ("list", "pipeline")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
+# The option after which one of Windows's shells takes all the rest for a line.
+_WINDOWS_SHELLS = {"cmd": "//?c", "powershell": "-c(?:ommand)?", "pwsh": "-c(?:ommand)?"}
+# The grammar joins a line that opens with a backslash to the one before, and doesn't know
+# `a; if ($?) { b }`, which is Windows PowerShell's `a && b`.
+_MISREAD = r"(?<=\n)\\(?=\w)|\bif ?\(\$\?\) ?\{"
 # Programs that run their arguments: their options that take a value, and how many operands precede.
 _WRAPPERS = {
     "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
@@ -39,7 +47,7 @@ class Command(NamedTuple):
 
 def commands_of(line: str, *, folder: str | None = "", depth: int = 0) -> Iterator[Command]:
     """Each command, in order. One behind `sudo` or `bash -c` is given as well."""
-    pending: list[Node | Command] = [*_parse(line.encode(errors="replace"))]
+    pending: list[Node | Command] = [*_parse(re.sub(_MISREAD, "", line).encode(errors="replace"))]
     while pending:
         node = pending.pop()
         if isinstance(node, Command):  # the end of a subshell, whose `cd` ends with it
@@ -55,10 +63,6 @@ def commands_of(line: str, *, folder: str | None = "", depth: int = 0) -> Iterat
             pending.append(Command([], folder))
         if node.type not in ("function_definition", "ERROR"):  # neither runs anything
             pending += reversed(node.named_children)
-
-
-def program_name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
 
 
 def _parse(source: bytes) -> list[Node]:
@@ -82,8 +86,11 @@ def _bash() -> Language:
 
 def _words(command: Node) -> list[str]:
     parts = [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
-    if (whole := command.parent) and whole.type == "redirected_statement":
-        # The grammar gives a redirection all the words after it.
+    last = command
+    while (whole := last.parent) and whole.type in _CHAINS and whole.end_byte == last.end_byte:
+        last = whole
+    if whole and whole.type == "redirected_statement":
+        # The grammar gives a redirection the whole chain before it, and all the words after it.
         for redirect in whole.children_by_field_name("redirect"):
             parts += redirect.children_by_field_name("destination")[1:]
     return list(map(_unquoted, parts))
@@ -139,6 +146,9 @@ def _script(program: str, arguments: list[str]) -> str:
     """The line that a shell is given to run, if it is."""
     if program == "eval":
         return " ".join(arguments)
+    if option := _WINDOWS_SHELLS.get(program.lower()):
+        starts = (n for n, word in enumerate(arguments) if re.fullmatch(option, word.lower()))
+        return " ".join(arguments[next(starts, len(arguments)) + 1 :])
     flags = (n for n, word in enumerate(arguments) if re.fullmatch(r"-[a-z]*c[a-z]*", word))
     place = next(flags, len(arguments)) if program in _SHELLS else len(arguments)
     return next((word for word in arguments[place + 1 :] if not word.startswith("-")), "")

@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from base.shell.parsing import UNKNOWN, Command, commands_of, program_name
+from base.shell import program_name
+from base.shell.parsing import UNKNOWN, Command, commands_of
 
 # Options whose next word is no file that is written.
 _VALUED = {

@@ -10,6 +10,7 @@ import sqlite3
 import sys
 
 from base.places import REPLICA_FOLDER, STORE_NAME, home_folder
+from base.shell import program_name
 
 MOST_BYTES = 8 * 1024 * 1024
 _STDIN, _STDOUT = 0, 1
@@ -93,7 +94,7 @@ def _unquoted(payload: bytes) -> bytes:
 def _command_words(cue: str) -> list[bytes]:
     """Not its short options, which may be given apart or in another order."""
     program, *arguments = cue.split()
-    name = program.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    name = program_name(program)
     return _words(" ".join([name, *(w for w in arguments if w[:2] == "--" or w[:1] != "-")]))
 
 

@@ -58,7 +58,7 @@ def _action(name: str, arguments: dict[str, Any], moment: Moment) -> Moment | No
     # VS Code's Copilot harness calls its patch tool "Edit".
     is_patching = "patch" in name or (name == "edit" and not paths)
     if is_patching or command.startswith("apply_patch"):
-        patch = "\n".join(_strings(arguments, tuple({*arguments} - {"oldstring", *_NEW_TEXT})))
+        patch = "\n".join(_strings(arguments, tuple({*arguments} - {"oldstring", "newstring"})))
         if named := re.findall(_PATCHED_FILE, patch)[:_MOST_PATHS]:
             added = "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
             written = tuple(path for both in named for path in both.split(" -> "))  # Hermes's move
