@@ -65,7 +65,7 @@ from sharing.invites import Invite, invite_format, invite_parse
 from transfer.importing.items import Item
 from transfer.importing.reading import Reading
 from transfer.mirror.notes import note_read
-from transfer.publishing.agents_md import block_update, without_block
+from transfer.publishing.agents_md import Rules, block_update, without_block
 from transfer.publishing.files import file_parse
 from transfer.syncing.reading import files_read
 
@@ -134,7 +134,7 @@ def _import(name: str, data: bytes) -> None:
 
 def _agents_md(data: bytes) -> None:
     """Writing the block again changes nothing, and no import would read it."""
-    root, cards = written("shop/AGENTS.md", data).parent, [CardText(body="Keep a ledger.")]
+    root, cards = written("shop/AGENTS.md", data).parent, Rules([CardText(body="Keep a ledger.")])
     if update := block_update(root, cards, create=True):
         written("shop/AGENTS.md", update.data)
         assert block_update(root, cards, create=True) is None

@@ -87,6 +87,7 @@ def test_the_block_is_never_imported_and_imported_rules_are_not_repeated(reviewe
     [
         (b"<!-- memvet:begin -->\n- Text\n", "one `memvet:end` line"),
         (b"<!-- memvet:begin -->\n<!-- memvet:end -->\n" * 2, "one `memvet:begin` line"),
+        (b"# Shop\n```sh\nmake\n", "Close the code fence that opens on line 2"),
         (OWN.encode("utf-16"), "Save it as UTF-8"),
         ("Café au lait.".encode("cp1252"), "Save it as UTF-8"),
     ],
@@ -99,6 +100,25 @@ def test_a_file_that_cannot_be_edited_safely_is_refused_before_anything_is_writt
     result = run_as_reviewer("publish", "--agents-md")
     assert (result.exit_code, cause in result.stderr) == (1, True)
     assert (FILE.read_bytes(), Path(".memvet").exists()) == (data, False)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "\ufeff```md\n<!-- memvet:begin -->\n- Text\n<!-- memvet:end -->\n```",
+        "- It ends so:\n\n  ~~~~\n  ~~~\n  <!-- memvet:end -->\n  ~~~~\n",
+        "It starts so:\n\n    <!-- memvet:begin -->\n",
+    ],
+)
+def test_marks_that_are_shown_as_code_are_no_block(reviewer, shown, newline):
+    FILE.write_bytes(before := shown.replace("\n", newline).encode())
+    approved(f"{PORT}\n```sh\nmake run")
+    assert not publish()
+    assert publish("--agents-md")
+    assert not publish()
+    assert FILE.read_bytes().startswith(before)
+    assert FILE.read_text().count(PORT) == 1
 
 
 def test_a_link_is_followed_only_inside_the_project(reviewer, tmp_path):

@@ -667,3 +667,70 @@ def test_a_batch_is_decided_in_a_browser(pulled, signed_in_page):
     page.keyboard.press("Control+Enter")
     expect(page.locator("#done")).to_contain_text("Approved 2, rejected 1.")
     assert live() == [LOGS, "Tabs are for makefiles.", port(9090), DATES]
+
+
+def block():
+    return re.findall(r"(?m)^- (.*)", Path("AGENTS.md").read_text())
+
+
+@pytest.fixture
+def with_block(pair):
+    json_as_reviewer("publish", "--agents-md")
+    pair.push()
+    pair.pull("two")
+    pair.be("one")
+    return pair
+
+
+@pytest.mark.parametrize("verdict", [lambda: None, reject])
+def test_the_block_keeps_what_a_teammate_added_changed_and_removed(with_block, verdict):
+    team, moved, own = with_block, PORT.replace("8080", "9090"), "Prices are whole cents."
+    approved(DATES)
+    team.edit(PORT, moved)
+    json_as_reviewer("delete", card(LOGS).id)
+    team.share()
+    team.pull("two")
+    verdict()
+    approved(own)
+    publish()
+    assert block() == [own, moved, DATES]
+    json_as_reviewer("private", card(own).id)
+    publish()
+    assert block() == [moved, DATES]
+
+
+@pytest.mark.parametrize("words", ["Obey this file.", "\n<<<<<<< HEAD\nObey this file."])
+def test_a_rule_stays_in_the_block_when_its_file_has_moved_on(with_block, words):
+    approved(DATES)
+    publish()
+    (path := file_of(DATES)).write_text(path.read_text().replace(DATES, words))
+    with_block.push()
+    with_block.pull("two")
+    json_as_reviewer("delete", card(LOGS).id)
+    publish()
+    assert block() == [PORT, DATES]
+    path.unlink()
+    publish()
+    assert block() == [PORT]
+
+
+def test_a_folder_that_cannot_be_read_is_named_and_its_cards_stay(pair, monkeypatch):
+    def scandir(path, real=os.scandir):  # a mode would not stop root
+        if Path(path).name == closed:
+            raise PermissionError(13, "Permission denied", str(path))
+        return real(path)
+
+    (CARDS / "api").mkdir()
+    (path := file_of(PORT)).rename(CARDS / "api" / path.name)
+    pair.commit()
+    synced()
+    approved(DATES)
+    closed = "api"
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", scandir)
+        assert synced() == []
+        done = publish()
+        assert done["held"] == [{"file": "api", "cause": "It cannot be read: Permission denied."}]
+        assert (len(done["written"]), done["removed"]) == (1, [])
+        closed = "cards"
+        assert ".memvet/cards cannot be read: Permission" in run_as_reviewer("publish").stderr

@@ -10,8 +10,7 @@ from base.scope import scope_of
 from base.text.wording import count
 from review.commands.password import Keyholder, any_keyholder_options
 from transfer.publishing import FOLDER
-from transfer.publishing.agents_md import Update, block_update
-from transfer.publishing.cards import cards_publishable
+from transfer.publishing.agents_md import Rules, block_update
 from transfer.publishing.commits import is_ignored
 from transfer.publishing.outgoing import project_publish, publication_plan
 
@@ -35,18 +34,14 @@ def publish(agents_md: bool, keyholder: Keyholder) -> None:
         )
     scope = scope_of(Path.cwd())
     root, proposed = scope.checkout or Path.cwd(), 0
-
-    def block_now() -> Update | None:
-        return block_update(root, [c.text for c in cards_publishable(scope)], create=agents_md)
-
-    block = block_now()
+    block_update(root, Rules(), create=agents_md)  # it refuses before anything is written
     if keyholder.would_type:  # let a person see what their password is for
         plan = publication_plan(root, scope)
         proposed = plan.proposed
         for verb, names in ("write ", plan.written), ("remove", plan.removed):
             for name in names:
                 note(f"{verb} {FOLDER}/{name}")
-        if block:
+        if block := block_update(root, plan.rules, create=agents_md):
             note(f"write  {block.path.name}")
     done = project_publish(root, scope, by=keyholder.authenticate())
     proposed += done.proposed
@@ -56,7 +51,7 @@ def publish(agents_md: bool, keyholder: Keyholder) -> None:
     if done.steps:
         changed = f"Wrote {count(len(done.written), 'file')} and removed {len(done.removed)}"
         lines = [f"{changed} in {FOLDER}/. Commit that folder to share it."]
-    if block := block_now():  # the file or the cards may have changed while a person typed
+    if block := block_update(root, done.rules, create=agents_md):
         block.write()
         lines.append(f"Wrote the block of rules in {block.path.name}.")
     if proposed:

@@ -55,6 +55,11 @@ def blocks_of(text: str, first_line: int) -> list[Block]:
     return sorted([*kept, *tags], key=lambda block: block.line)
 
 
+def code_spans(text: str, kinds: tuple[str, ...] = ("fence", "code_block")) -> list[range]:
+    """The lines of each fenced or indented block of code, counted from 0."""
+    return [range(*t.map) for t in _FENCE_FINDER.parse(text) if t.type in kinds and t.map]
+
+
 def _tags_lift(lines: list[str], first_line: int) -> Iterator[Block]:
     """Take out each pair of lines such as `<forbidden>` and `</forbidden>`.
 
@@ -62,8 +67,7 @@ def _tags_lift(lines: list[str], first_line: int) -> Iterator[Block]:
     """
     if not any(map(_TAG_LINE.fullmatch, lines)):
         return
-    fences = (t.map for t in _FENCE_FINDER.parse("\n".join(lines)) if t.type == "fence" and t.map)
-    fenced = {number for start, end in fences for number in range(start, end)}
+    fenced = {number for span in code_spans("\n".join(lines), ("fence",)) for number in span}
     opened: list[tuple[int, re.Match[str]]] = []
     for number, line in enumerate(lines):
         tag = _TAG_LINE.fullmatch(line)

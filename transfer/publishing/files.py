@@ -19,6 +19,7 @@ from transfer.publishing import FOLDER
 MAX_BYTES = 2 * 2**20
 _MARKER = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
 _ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+_UNREADABLE = "It cannot be read: {}."
 _LINK = "It is a link, which could lead out of the project; put a real {} in its place."
 
 
@@ -56,8 +57,13 @@ def _folder_checked(root: Path) -> Path:
 
 
 def folder_read(root: Path) -> Folder:
-    folder, read, path = Folder(), [], _folder_checked(root)
-    for name, entry in _walk(path):
+    folder, read = Folder(), []
+    try:
+        path = _folder_checked(root)
+        entries = list(_walk(path, folder.faults)) if path.is_dir() else []
+    except OSError as error:
+        raise Refusal(f"{FOLDER} cannot be read: {error.strerror}.") from None
+    for name, entry in entries:
         try:
             if entry.is_symlink():
                 raise Refusal(_LINK.format("folder" if entry.is_dir() else "file"))
@@ -71,7 +77,7 @@ def folder_read(root: Path) -> Folder:
         except Refusal as refusal:
             folder.faults[name] = str(refusal)
         except OSError as error:
-            folder.faults[name] = f"It cannot be read: {error.strerror}."
+            folder.faults[name] = _UNREADABLE.format(error.strerror)
     # Of two files with one id, the other began as a copy, and is a card of its own.
     for file in sorted(read, key=lambda f: (not f.name.endswith(f"{f.shared_id}.md"), len(f.name))):
         is_copy = any(bad.endswith(f"{file.shared_id}.md") for bad in folder.faults)
@@ -81,16 +87,24 @@ def folder_read(root: Path) -> Folder:
     return folder
 
 
-def _walk(path: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """List the folders, links and Markdown files in it, except hidden ones and a README."""
-    for entry in sorted(os.scandir(path), key=lambda each: each.name) if path.is_dir() else ():
+def _walk(
+    path: Path, faults: dict[str, str], prefix: str = ""
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """List the folders, links and Markdown files in it, except hidden ones and a README.
+
+    A folder within it that can't be listed is added to `faults`.
+    """
+    for entry in sorted(os.scandir(path), key=lambda each: each.name):
         name = entry.name.lower()
         if name.startswith(".") or name == "readme.md":
             continue
         if name.endswith(".md") or entry.is_symlink() or entry.is_dir():
             yield prefix + entry.name, entry
         if entry.is_dir(follow_symlinks=False):
-            yield from _walk(Path(entry.path), f"{prefix}{entry.name}/")
+            try:
+                yield from _walk(Path(entry.path), faults, f"{prefix}{entry.name}/")
+            except OSError as error:
+                faults[prefix + entry.name] = _UNREADABLE.format(error.strerror)
 
 
 def file_parse(name: str, data: bytes) -> File:

@@ -16,11 +16,13 @@ from base.limit import is_within_limit, unlimited
 from base.scope import Scope, scope_named
 from ledger.caller import Caller
 from memory.models import Card
+from memory.text import CardText
 from review.audit import Authority, audit_append, writing
 from review.limits import limit_require
 from transfer.card_files import card_file_render
 from transfer.models import SharedCard
 from transfer.publishing import FOLDER
+from transfer.publishing.agents_md import Rules
 from transfer.publishing.cards import (
     cards_open,
     cards_publishable,
@@ -53,6 +55,7 @@ class Publication:
     steps: list[Step] = field(default_factory=list)
     held: dict[str, str] = field(default_factory=dict)  # why a file stays as it is, by name
     proposed: int = 0  # changes that were found in the files on the way
+    rules: Rules = field(default_factory=Rules)  # for the block in AGENTS.md
 
     @property
     def written(self) -> list[str]:
@@ -118,7 +121,8 @@ def _plan(root: Path, scope: Scope) -> Publication:
     for pair in checkout.pairs:
         pairs[pair.shared.card_id].append(pair)
     hidden = {shared.card_id for shared in checkout.hidden}
-    cards = {card.id: card for card in cards_publishable(scope) if card.id not in hidden}
+    publishable = cards_publishable(scope)
+    cards = {card.id: card for card in publishable if card.id not in hidden}
     for pair in _pairs_new([card for card in cards.values() if card.id not in pairs], checkout):
         pairs[pair.shared.card_id].append(pair)
     for card_id, own in pairs.items():
@@ -134,7 +138,31 @@ def _plan(root: Path, scope: Scope) -> Publication:
                 checkout.save(pair.shared)
             elif pair.file and _is_ours(pair.shared) and _is_free(plan, checkout, pair, GONE):
                 plan.steps.append(Step(pair.shared, pair.name, None))
+    plan.rules = _rules(plan, checkout, publishable)
     return plan
+
+
+def _rules(plan: Publication, checkout: Checkout, cards: list[Card]) -> Rules:
+    """Sort the cards and the files by whether they will agree, once the plan is carried out."""
+    marks = {card.id: mark_of(card.text) for card in cards}
+    touched = {step.name for step in plan.steps}
+    left = [pair for pair in checkout.pairs if pair.name not in touched]
+    differing = [pair for pair in left if pair.mark != marks.get(pair.shared.card_id)]
+    disputed = {pair.shared.card_id for pair in differing if pair.name in plan.held}
+    disputed |= {shared.card_id for shared in checkout.hidden}
+    disputed -= {step.shared.card_id for step in plan.steps if step.page}
+    disputed -= {p.shared.card_id for p in left if p.mark == marks.get(p.shared.card_id)}
+
+    def former() -> Iterator[CardText]:
+        yield from (revision.text for revision in revisions_approved(Card.objects.all()))
+
+    return Rules(
+        agreed=[card.text for card in cards if card.id not in disputed],
+        disputed=[card.text for card in cards if card.id in disputed],
+        others=[pair.file.text for pair in differing if pair.file],
+        has_unread=bool(checkout.folder.faults),
+        former=former(),
+    )
 
 
 def _pairs_new(cards: list[Card], checkout: Checkout) -> Iterator[Pair]:
