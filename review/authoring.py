@@ -32,7 +32,13 @@ from review.verdicts import (
 
 
 def card_write(
-    draft: Draft, *, by: Authority, scope: Scope | None, seen: int | None = None, place: str = ""
+    draft: Draft,
+    *,
+    by: Authority,
+    scope: Scope | None,
+    seen: int | None = None,
+    place: str = "",
+    batch: str = "",
 ) -> Card:
     """A new card; or with `draft.replaces`, new words for a card whose revision is still `seen`.
 
@@ -51,7 +57,7 @@ def card_write(
             if (earlier := repeat_of_card(text, scope)) and fate_of(earlier)[0] == "live":
                 raise Refusal(_("The same text is already approved, as card %s.") % earlier.card_id)
             card = card_draft(scope)
-        _approve_own(card, text, draft, by=by, batch=batch_new(), place=place)
+        _approve_own(card, text, draft, by=by, batch=batch or batch_new(), place=place)
     return card
 
 

@@ -193,5 +193,5 @@ def card_set_private(
 ) -> Card:
     with writing():
         card = card_in_state(card_id, Card.State.LIVE, seen=seen)
-        privacy_set(card.id, private=private, by=by, batch=batch)
+        privacy_set(card.id, private=private, by=by, batch=batch or batch_new())
     return card

@@ -2,10 +2,11 @@
 
 from django.db.models import Q
 
+from base.errors import Refusal
 from review.audit import Authority, audit_append
 from review.models import AuditEntry, Proposal
 
-_ON, _OFF = "private_on", "private_off"
+PRIVACY_ACTIONS = _ON, _OFF = "private_on", "private_off"
 _IS_PERSONAL = (
     Q(source_file__iendswith=".local.md")
     | Q(source_file__iendswith=".override.md")
@@ -16,7 +17,7 @@ _IS_PERSONAL = (
 
 def cards_private(*among: str) -> set[str]:
     """Of all cards, or of those named. Words from a personal rules file start private."""
-    rows = AuditEntry.objects.filter(action__in=(_ON, _OFF)).order_by("seq")
+    rows = AuditEntry.objects.filter(action__in=PRIVACY_ACTIONS).order_by("seq")
     personal = Proposal.objects.filter(_IS_PERSONAL, Q(base=None) | Q(status="approved"))
     if among:
         rows, personal = rows.filter(card__in=among), personal.filter(card__in=among)
@@ -29,3 +30,14 @@ def privacy_set(card_id: str, *, private: bool, by: Authority, batch: str) -> No
     """Call inside `writing()`."""
     if private != (card_id in cards_private(card_id)):
         audit_append(by, _ON if private else _OFF, card=card_id, batch=batch)
+
+
+def privacy_reverse(step: AuditEntry, *, by: Authority) -> None:
+    """Take a choice back. The new row has no batch, so that it is no verdict of its own."""
+    rows = AuditEntry.objects.filter(card=step.card, seq__gt=step.seq).exclude(batch="")
+    undone = rows.filter(action="undo").values("batch")
+    if rows.filter(action__in=PRIVACY_ACTIONS).exclude(batch__in=undone).exists():
+        raise Refusal(
+            f"Card {step.card} has changed since that verdict; undo the later change first."
+        )
+    privacy_set(step.card, private=step.action == _OFF, by=by, batch="")

@@ -22,6 +22,7 @@ from review.audit import Authority, audit_append, writing
 from review.gate import card_set
 from review.limits import card_require, limit_of
 from review.models import AuditEntry, Proposal
+from review.privacy import PRIVACY_ACTIONS, privacy_reverse
 from review.repeats import twin_refuse
 from review.verdicts import SNOOZE_DAYS, proposal_supersede
 
@@ -38,6 +39,8 @@ _REVERSIBLE = {
     "move": pgettext_lazy("undo", "moving"),
     "confirm": pgettext_lazy("undo", "confirming"),
     "keep": pgettext_lazy("undo", "keeping"),
+    "private_on": pgettext_lazy("undo", "keeping private"),
+    "private_off": pgettext_lazy("undo", "sharing"),
 }
 
 
@@ -48,6 +51,7 @@ class Undone(NamedTuple):
     sessions: int  # that had been sent the words which are now withdrawn
     unconfirmed: int = 0  # cards
     verdict: str = ""  # what was undone, in a sentence
+    has_withdrawn: bool = False  # words that it had made live
 
     @property
     def message(self) -> str:
@@ -61,7 +65,7 @@ class Undone(NamedTuple):
         what = back if self.proposals else f"{count(len(self.cards), 'card')} as before"
         if self.sessions:
             return f"{what}. Agents had already read it, in {count(self.sessions, 'session')}."
-        return f"{what}.{' No agent had read it.' if self.cards else ''}"
+        return f"{what}.{' No agent had read it.' if self.has_withdrawn else ''}"
 
 
 def verdict_undo(batch: str | None = None, *, by: Authority) -> Undone:
@@ -93,9 +97,11 @@ def verdict_undo(batch: str | None = None, *, by: Authority) -> Undone:
         raise Refusal(f"Undid {done:,} of {len(steps):,} steps, and stopped. {refusal}") from None
     steps.sort(key=lambda step: step.seq)
     proposals = [step.proposal for step in steps if step.proposal and step.proposal not in own]
-    cards = list(dict.fromkeys(step.card for step in steps if step.state))
+    changes = (step for step in steps if step.state or step.action in PRIVACY_ACTIONS)
+    cards = list(dict.fromkeys(step.card for step in changes))
     unconfirmed = len({step.card for step in steps if step.action == "confirm"})
-    return Undone(batch, proposals, cards, len(sessions), unconfirmed, verdict_sentence(batch))
+    verdict, has_withdrawn = verdict_sentence(batch), any(map(_made_live, steps))
+    return Undone(batch, proposals, cards, len(sessions), unconfirmed, verdict, has_withdrawn)
 
 
 def verdict_sentence(batch: str) -> str:
@@ -154,10 +160,7 @@ def _reverse(
     reason, sessions = f"reverses row {step.seq}", set()
     if step.state:
         before = step.standing_before
-        if step.state == Card.State.LIVE and (before.state, before.revision) != (
-            step.state,
-            step.revision,
-        ):
+        if _made_live(step):
             sent = DeliveredCard.objects.filter(revision=card.revision)
             sessions = set(sent.values_list("delivery__client", "delivery__session").distinct())
             reason += f"; read in {count(len(sessions), 'session')}" if sessions else "; unread"
@@ -181,6 +184,8 @@ def _reverse(
         )
     else:
         audit_append(by, "undo", card=card.id, reason=reason, **logged)
+    if step.action in PRIVACY_ACTIONS:
+        privacy_reverse(step, by=by)
     if step.action == "confirm":
         FileVersion.objects.filter(citation__revision__card=card, batch=step.batch).delete()
     if proposal:
@@ -197,6 +202,14 @@ def _reverse(
         if is_own:  # the reviewer's own words were never in the queue
             proposal_supersede(proposal, by=by, reason="its author withdrew it", batch="")
     return sessions
+
+
+def _made_live(step: AuditEntry) -> bool:
+    """Whether it gave agents words that they were not served before."""
+    if step.state != Card.State.LIVE:
+        return False
+    before = step.standing_before
+    return (before.state, before.revision) != (step.state, step.revision)
 
 
 def _standing_since(step: AuditEntry) -> datetime | None:

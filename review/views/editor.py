@@ -13,7 +13,7 @@ from memory.links import is_renamed, links_by_title
 from memory.models import GLOBAL, Card, Project
 from memory.pages import narrows, next_url, posted_number
 from memory.text import default_title
-from review.audit import writing
+from review.audit import batch_new, writing
 from review.authoring import card_write
 from review.cards import card_in_state, card_set_private
 from review.drafts import Draft
@@ -63,9 +63,10 @@ def editor(request: ReviewerRequest, card_id: str | None = None) -> HttpResponse
         if not {*as_seen(linking).split()} <= {*request.POST.get("linking", "").split()}:
             raise Refusal(_("Not saved yet: other cards link to this one by its title."))
         with writing():
-            written = card_write(draft, by=request.authority, scope=scope, seen=seen, place=place)
+            by, batch = request.authority, batch_new()
+            written = card_write(draft, by=by, scope=scope, seen=seen, place=place, batch=batch)
             if is_private != ("was_private" in request.POST):  # else a later choice stands
-                card_set_private(written.id, private=is_private, by=request.authority)
+                card_set_private(written.id, private=is_private, by=by, batch=batch)
             if card and "repoint" in request.POST:
                 links_repoint(card, linking, by=request.authority)
     except Exception as error:

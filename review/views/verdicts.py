@@ -109,7 +109,7 @@ def undo(request: ReviewerRequest) -> HttpResponse:
         question = _("Undo %s?") % reveal(verdict_sentence(batch))
         return JsonResponse({"batch": batch, "question": question})
     undone = verdict_undo(batch, by=request.authority)
-    message = _("No agent had read it.") if undone.cards else ""
+    message = _("No agent had read it.") if undone.has_withdrawn else ""
     if undone.sessions:
         message = (
             ngettext(

@@ -204,3 +204,46 @@ def test_an_undone_verdict_does_not_make_its_card_young_again(reviewer):
         card_delete(card, by=reviewer)
         verdict_undo(by=reviewer)
         assert Card.objects.get(id=card).changed_at == approval
+
+
+def private():
+    return {card["id"] for card in run_json("private")}
+
+
+def test_undo_takes_back_each_choice_of_privacy_and_nothing_before_it(reviewer):
+    first, second = approved("Deploy on Tuesdays"), approved("Use uv")
+    run_as_reviewer("private", first, second)
+    run_as_reviewer("private", first, "--off")
+    said = run_as_reviewer("undo").stdout
+    assert said == "Undone: sharing “Deploy on Tuesdays”. 1 card as before.\n"
+    assert private() == {first, second}
+    run_as_reviewer("undo")
+    assert (private(), live()) == (set(), ["Deploy on Tuesdays", "Use uv"])
+    run_as_reviewer("undo")
+    assert live() == ["Deploy on Tuesdays"]
+
+
+def test_a_later_choice_of_privacy_is_undone_first(reviewer):
+    card = approved("Use uv")
+    for options in (), ("--off",), ():
+        run_as_reviewer("private", card, *options)
+    with pytest.raises(Refusal, match="undo the later change first"):
+        verdict_undo(
+            AuditEntry.objects.filter(action="private_on").earliest("seq").batch, by=reviewer
+        )
+    assert private() == {card}
+
+
+def test_privacy_that_came_with_a_merge_or_an_edit_goes_with_it(reviewer, web):
+    public, own = approved("Deploy on Tuesdays"), approved("Use uv")
+    run_as_reviewer("private", own)
+    approved("Deploy with uv on Tuesdays", replaces=public, merges=(own,))
+    assert private() == {public}
+    verdict_undo(by=reviewer)
+    assert private() == {own}
+    seen = Card.objects.get(id=public).revision_id
+    fields = {"body": "Mine", "kind": Card.objects.get(id=public).text.kind, "private": "on"}
+    web.post(f"/cards/{public}/edit/", fields | {"seen": seen})
+    assert (private(), live()) == ({public, own}, ["Mine", "Use uv"])
+    verdict_undo(by=reviewer)
+    assert (private(), live()) == ({own}, ["Deploy on Tuesdays", "Use uv"])
