@@ -1,6 +1,7 @@
 """Dispatch: finds a command in its package, opens the store for it, and reports its failure."""
 
 import os
+import re
 from collections.abc import Iterable
 from functools import cache, wraps
 from importlib import import_module
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 _INDEXING = ("model", "reindex")  # they tend the indexes of the cards that agents are served
 _FOLLOW_THE_SOURCE = ("backtest", "distill", "open", "sync", *_INDEXING)  # and use the local store
+_ID = r"(?i)\s*\[?[cp][a-z0-9]{6}\]?\s*"  # no ref has this form
+_SHOW_IDS = Entry("memvet.show_command:show_ids", "", "source")
 
 # What people try first, where spelling alone would not lead to the command.
 _MEANT = {
@@ -89,6 +92,9 @@ class Dispatcher(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if not (args[0] in COMMANDS or args[0].startswith("-") or ctx.resilient_parsing):
             ctx.fail(_unknown(args[0]))
+        words = [word for word in args[1:] if word != "--json"]
+        if args[0] == "show" and words and all(re.fullmatch(_ID, word) for word in words):
+            return args[0], _load(_SHOW_IDS), args[1:]
         return super().resolve_command(ctx, args)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:

@@ -24,6 +24,7 @@ def show(targets: tuple[str, ...]) -> None:
     """Print a record, a part of one, or a session, in full.
 
     REF is a ref, a variable such as @last or '@last[1,3..5]', or @ for the refs in a pipe.
+    Given the ids of proposals or cards instead, it prints those.
     """
     texts_put([entry for node in nodes_given(targets) for entry in reach().entries(node)])
 

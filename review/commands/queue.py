@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import click
+from django.db.models import Q
 
 from base.console import all_projects_option, emit, json_option, note, progress, wants_json
 from base.errors import Refusal
@@ -70,6 +71,13 @@ def compare(background: bool) -> None:
     emit({"compared": compared}, f"Compared {count(compared, 'proposal')}.")
 
 
+def proposals_shown(id_: str) -> list[tuple[dict[str, Any], list[str]]]:
+    """The facts and lines of a proposal, or of those for a card that was never approved."""
+    named = Proposal.objects.filter(Q(id=id_) | Q(card=id_, card__state=Card.State.DRAFT))
+    items = items_of(named.order_by("created_at").values_list("id", flat=True), grouped=False)
+    return [(_json(i) | {"status": i.proposal.outcome}, list(item_lines(i))) for i in items]
+
+
 def problems_note(problems: dict[str, str]) -> None:
     """Name the mirror's edited files that could not be proposed, each with its cause."""
     for file, cause in sorted(problems.items())[:_PROBLEMS_SHOWN]:
@@ -81,14 +89,16 @@ def problems_note(problems: dict[str, str]) -> None:
 def item_lines(item: Item) -> Iterator[str]:
     """Every line of the proposer's text is marked, so that it can't pose as a heading of ours."""
     proposal, text = item.proposal, item.text
+    is_pending, reason = proposal.outcome == "pending", " ".join(proposal.reason.split())
     facts = [
         f"{proposal.id}  {proposal.action} {proposal.card_id}",
+        "" if is_pending else ": ".join(filter(None, [proposal.outcome.upper(), reason])),
         str(proposal.card.project or "global"),
         f"MOVES TO {proposal.move_to}" if proposal.move_to else "",
         f"from {proposal.client}, {age(proposal.created_at)} ago",
         f"seen {item.sightings} times" if item.sightings > 1 else "",
         f"FLAGS: {', '.join(item.flags)}" if item.flags else "",
-        "the card has changed since" if item.is_conflict else "",
+        "the card has changed since" if is_pending and item.is_conflict else "",
         f"wakes on {local_day(proposal.snoozed_until)}" if proposal.is_snoozed else "",
     ]
     yield " · ".join(filter(None, facts))
@@ -105,6 +115,9 @@ def item_lines(item: Item) -> Iterator[str]:
         ),
     }
     yield "  " + " · ".join(f"{k}: {' '.join(v.split())}" for k, v in details.items() if v)
+    if not is_pending:
+        yield ""
+        return
     if item.has_ended:
         yield f"  its last day, {text.until}, has already passed"
     if ending := item.ending:
@@ -115,7 +128,8 @@ def item_lines(item: Item) -> Iterator[str]:
         yield f"  its new title breaks links in: {', '.join(card.id for card in item.unlinks)}"
     if text.guard:
         yield f"  see what it would have stopped: memvet backtest {proposal.id}"
-    for label, others in _neighbours(item).items():
+    for relation, others in _neighbours(item).items():
+        label = "nearest card" if relation == "resembles" else relation  # it may be far off
         for other in others:
             assert other.revision
             if other in item.nearby:
