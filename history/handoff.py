@@ -11,12 +11,13 @@ from base.errors import Refusal
 from base.identity.git_files import repository_of, small_text
 from base.scope import Scope
 from base.text.hidden import reveal
+from base.text.markers import markers_spelled
 from base.text.secrets import secrets_mask
 from base.text.unreviewed import defuse
 from history.calls import call_arguments
 from history.changes import Checkouts, files_changed, has_failed, may_change_files
 from history.entries import COPY_LABEL, Filters, Row, Texts
-from history.events import ROLES
+from history.events import REFUSED_BY_GUARD, ROLES
 from history.index.store import index_open
 from history.lineage import is_delegated
 from history.progress import ends_unanswered, rows_standing, todos_left
@@ -34,6 +35,8 @@ _PLEASANTRY = re.compile(
 _DECLINED = ("The user doesn't want to", "The user rejected", "[Request interrupted")
 _CALL_OF = """SELECT call FROM failed_calls
     WHERE (session, result) = (SELECT session, key FROM records WHERE id = ?)"""
+_FAILED_CALLS = """SELECT call, result FROM failed_calls
+    WHERE session = (SELECT session FROM records WHERE id = ?)"""
 _BRANCH = """SELECT b.name FROM branches b JOIN sessions s ON s.id = b.session
     WHERE s.source = ? AND s.name = ?"""
 
@@ -51,6 +54,7 @@ class Handoff(NamedTuple):
     requests: list[str]  # the latest after the goal, oldest first
     todos: list[Todo]
     files: list[str]  # the last to be changed first
+    refused: list[str]  # the calls that a guard stopped, the last first
     failure: Failure | None
     reply: str  # nothing if the session stopped before it
     branch: str
@@ -67,6 +71,7 @@ class Handoff(NamedTuple):
             "requests": self.requests,
             "todo": [todo.text for todo in self.todos],
             "files": self.files,
+            "refused": self.refused,
             "last_failure": failure and failure.strip(),
             "branch": self.branch or None,
             "brief": self.brief,
@@ -108,8 +113,9 @@ def handoff_of(session: SessionFacts) -> Handoff:
             requests=prompts[1:][-_REQUESTS:],
             todos=todos_left(db, rows),
             files=_files(db, texts, rows, session.folder),
+            refused=_refused(db, texts, rows),
             failure=_last_failure(db, texts, rows),
-            reply=texts.of(replies[-1]) if replies else "",
+            reply=markers_spelled(texts.of(replies[-1])) if replies else "",
             branch=recorded[0] if recorded else _branch_now(session.folder),
             is_branch_recorded=bool(recorded),
         )
@@ -131,6 +137,19 @@ def _files(db: sqlite3.Connection, texts: Texts, rows: Sequence[Row], folder: st
     return list(dict.fromkeys(files))
 
 
+def _refused(db: sqlite3.Connection, texts: Texts, rows: Sequence[Row]) -> list[str]:
+    calls = {call.key: call for call in _of_role(rows, "tool_call")}
+    results = {row.key: row for row in _of_role(rows, "tool_result")}
+    pairs = db.execute(_FAILED_CALLS, [rows[0].id]).fetchall() if rows else []
+    answered = [(calls[c], results[r]) for c, r in pairs if c in calls and r in results]
+    refused = (
+        _gist(texts.of(call), call.tool)
+        for call, result in sorted(answered, key=lambda pair: -pair[0].id)
+        if texts.of(result) == REFUSED_BY_GUARD
+    )
+    return list(dict.fromkeys(refused))
+
+
 def _last_failure(db: sqlite3.Connection, texts: Texts, rows: Sequence[Row]) -> Failure | None:
     calls = _of_role(rows, "tool_call")
     for row in reversed(rows):
@@ -149,6 +168,8 @@ def _last_failure(db: sqlite3.Connection, texts: Texts, rows: Sequence[Row]) -> 
 
 def _gist(text: str, tool: str) -> str:
     arguments = call_arguments(tool, text)
+    if "input" in arguments and (paths := files_changed(tool, text, "")):
+        return f"{tool}: {', '.join(paths)}"
     if "path" in arguments:
         return f"{tool}: {arguments['path']}"
     return str(arguments.get("command") or text.partition("\n")[0])
@@ -179,6 +200,7 @@ def _brief(handoff: Handoff, size: int) -> str:
         "Latest requests": [f"- {_line(request, size)}" for request in handoff.requests],
         "Still to do": _listed(todos, size * 2, size // 3),
         "Files changed": _listed(handoff.files, size * 3 // 2, size // 3),
+        "Refused by a guard, and so not run": _listed(handoff.refused, size, size // 3),
     }
     if failure:
         passed = "; the same call passed later" if failure.has_passed else ""

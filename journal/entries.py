@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from base.scope import Scope, project_name
+from base.text.markers import POSITION_KINDS
 
-KINDS = ("assert", "revise", "reaffirm", "retire")
+KINDS = POSITION_KINDS
 MAX_SUMMARY_CHARS = 4000
 MAX_REFS = 50
 MAX_PATH_CHARS = 1000

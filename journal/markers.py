@@ -1,9 +1,8 @@
-"""Decisions that an agent leaves in its reply, as `<!-- memvet-decision … -->`."""
+"""Recording the decisions that an agent marks in its reply."""
 
 import hashlib
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
@@ -12,6 +11,7 @@ from typing import Any
 from base.errors import Refusal
 from base.references import path_within
 from base.scope import Scope
+from base.text.markers import markers_in
 from journal.entries import (
     KINDS,
     MAX_PATH_CHARS,
@@ -27,18 +27,9 @@ from journal.recording import entries_append, entry_draft, reference_make, text_
 
 MAX_MARKERS = 20  # in one reply
 
-_MARKER_CHARS = 60_000
 _TELLING_CHARS = 4  # of a session's name
 _SAME_MOMENT = timedelta(minutes=2)
-_TOKEN = re.compile(
-    r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+)"
-    r"|(?<![`\\])(?P<ticks>`++)[^\n]{0,5000}?(?<!`)(?P=ticks)(?!`)"
-    r"|(?P<marker><!--\s*memvet-decision(?![\w-]):?\s*)",
-    re.MULTILINE,
-)
-_POSITION = re.compile(rf"({'|'.join(KINDS)}) +([\w./-]+)[:：]\s*(.+)", re.DOTALL)
 _TEMPLATE = re.compile(r"<[^<>]*>|\{\{.*\}\}|\$\{?\w+\}?|(?i:summary|text|todo)|[\W_]*", re.DOTALL)
-_SUMMARY = re.compile(r"""["']?summary["']?\s*:\s*(["'])(.+?)(?:\1\s*[,}]|\1?\s*$)""", re.DOTALL)
 
 
 def markers_record(
@@ -57,7 +48,7 @@ def markers_record(
     if "memvet-decision" not in reply:
         return 0
     drafts = {}
-    for fields in islice(_markers(reply), MAX_MARKERS):
+    for fields, *_ in islice(markers_in(reply), MAX_MARKERS):
         with suppress(Refusal):  # a secret that masking left recognisable
             if entry := _entry(fields, scope, client, session, folder, time):
                 drafts[entry.mark] = entry
@@ -70,34 +61,6 @@ def markers_record(
                 del drafts[earlier.mark]
         entries_append(drafts.values())
     return len(drafts)
-
-
-def _markers(reply: str) -> Iterator[dict[str, Any]]:
-    """Those outside code, where a marker is only being shown."""
-    place = 0
-    while token := _TOKEN.search(reply, place):
-        place = token.end()
-        if fence := token["fence"]:
-            closing = re.compile(rf"\n[ \t>]*+{fence}{fence[0]}*+[ \t\r]*$", re.MULTILINE)
-            place = end.end() if (end := closing.search(reply, place)) else len(reply)
-        elif token["marker"]:
-            fields, length = _fields(reply[place : place + _MARKER_CHARS])
-            place += length
-            yield fields
-
-
-def _fields(text: str) -> tuple[dict[str, Any], int]:
-    """Of the marker whose inside starts `text`; and how much of the text that took."""
-    if text.startswith("{"):
-        with suppress(ValueError, RecursionError):  # first, since its strings may hold `-->`
-            return json.JSONDecoder(strict=False).raw_decode(text)
-    inside, closed, _ = text.partition("-->")
-    if not closed or "<!--" in inside:
-        return {}, 0
-    if position := _POSITION.fullmatch(inside):
-        return dict(zip(("kind", "topic", "summary"), position.groups(), strict=True)), len(inside)
-    broken = _SUMMARY.search(inside) if inside.startswith("{") else None
-    return {"summary": broken[2] if broken else inside}, len(inside)
 
 
 def _entry(

@@ -128,6 +128,26 @@ def test_the_brief_of_the_latest_session():
     assert run_json("handoff", "old")["goal"] == "Something else"
 
 
+def test_the_brief_has_the_calls_that_a_guard_refused():
+    refusal = "Hook error: <memvet-memory>\nThis call was not made. Never.\n</memvet-memory>"
+    calls = "git push --force", ("Write", {"file_path": "uv.lock"}), "git push --force"
+    claude_write("one", [*WORK, *(("run", call, refusal, True) for call in calls)])
+    facts = run_json("handoff")
+    assert facts["refused"] == ["git push --force", "Write: uv.lock"]
+    assert "and so not run:\n- git push --force\n- Write: uv.lock\n" in facts["brief"]
+    assert (facts["files"], facts["last_failure"][:6]) == (["src/cart.py"], "pytest")
+
+
+@pytest.mark.parametrize(
+    "inside", ["Use uv", "assert tools/python: Use uv", '{"summary": "Use uv", "refs": ["a-->b"]}']
+)
+def test_a_decision_is_given_in_words_and_not_as_its_marker(inside):
+    shown = "`<!-- memvet-decision SUMMARY -->`"
+    reply = f"Done. <!-- memvet-decision {inside} --> I wrote {shown}."
+    claude_write("one", [("user", "Go"), ("assistant", reply)])
+    assert f"Done. (Decided: Use uv) I wrote {shown}." in run("handoff").stdout
+
+
 def test_with_no_session_it_says_so():
     result = run("handoff")
     assert (result.exit_code, "No agent has a session" in result.stderr) == (1, True)
@@ -178,11 +198,11 @@ def ago(hours):
 @pytest.mark.parametrize(
     ("turns", "hours", "client", "is_told"),
     [
-        (WORK[:2], 1, "codex-mcp-client", True),
+        (WORK[:2], 1, "codex", True),
         ([*WORK, ("assistant", "Shall I go on?")], 1, "opencode", True),
         ([*WORK[:2], ("assistant", "Done.")], 1, "opencode", False),
         (WORK, 25, "opencode", False),
-        (WORK, 1, "claude-code", False),
+        (WORK, 1, "claude", False),
     ],
 )
 def test_the_start_block_names_unfinished_work(agent, turns, hours, client, is_told):
@@ -194,7 +214,7 @@ def test_the_start_block_names_unfinished_work(agent, turns, hours, client, is_t
 
 
 def test_the_start_block_repeats_no_words_and_no_other_project(agent, tmp_path):
-    codex = agent._replace(client="codex-mcp-client")
+    codex = agent._replace(client="codex")
     claude_write(ID, WORK, start=ago(1), folder=repository(tmp_path / "other"))
     indexed()
     assert LocalSource().start_block(codex) == ""
