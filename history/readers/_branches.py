@@ -31,15 +31,34 @@ def follow_row(id_: str, parent: str, state: State, *, is_prompt: bool) -> Itera
         return
     if id_ in turns.values():  # written again
         return
+    yield from _rewind_to(fork, turns)
+    offshoots.clear()
+    turns[fork] = id_
+    _trim(turns, MOST_TURNS_BACK)
+    yield Turn()
+
+
+def follow_cut(leaf: str, state: State, *, prompt: str = "") -> Iterator[Event]:
+    """Call it for a note that the session was rewound, which no prompt need follow.
+
+    `leaf` is the last row that stays, if any, and `prompt` the first that goes, if the note says.
+    """
+    turns: dict[str, str] = state.get("turns", {})
+    if prompt:
+        fork = next((before for before, id_ in turns.items() if id_ == prompt[-12:]), None)
+    elif leaf:
+        fork = state.get("offshoots", {}).get(leaf[-12:], leaf[-12:])
+    else:
+        fork = next(iter(turns), None)
+    yield from _rewind_to(fork, turns)
+
+
+def _rewind_to(fork: str | None, turns: dict[str, str]) -> Iterator[Event]:
     if fork in turns:
         undone = list(turns)[list(turns).index(fork) :]
         yield Rewind(len(undone))
         for before in undone:
             del turns[before]
-    offshoots.clear()
-    turns[fork] = id_
-    _trim(turns, MOST_TURNS_BACK)
-    yield Turn()
 
 
 def _trim(recent: dict[str, str], size: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from history.events import RELAY_TOOL, Branch, Event, Record, Session
 from history.readers._answers import answer_records
-from history.readers._branches import follow_row
+from history.readers._branches import follow_cut, follow_row
 from history.readers._common import call_text, string_of, text_of, time_of
 from history.readers._fields import (
     UNKNOWN_LINE,
@@ -70,6 +70,10 @@ def _parse(row: dict[str, Any], state: State, path: Path) -> Iterator[Event]:
         if state["folder"]:
             state["said"] = None
             yield Session(state["id"], state["folder"])
+    if row.get("rewound") is True and "leafUuid" in row:
+        yield from follow_cut(
+            string_of(row["leafUuid"]), state, prompt=string_of(row.get("cutUuid"))
+        )
     is_prompt = kind == "user" and _is_prompt(row)
     if "parentUuid" in row and not row.get("isSidechain"):
         parent = string_of(row["parentUuid"])

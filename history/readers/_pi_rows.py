@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from history.events import Event, Record, Session
-from history.readers._branches import follow_row
+from history.readers._branches import follow_cut, follow_row
 from history.readers._common import call_text, string_of, text_of, time_of
 from history.readers._fields import UNKNOWN_LINE, blocks_of, is_failure, object_of
 from history.source import State
 
+_REWIND_NOTE = "memvet-rewind"  # from our extension
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
 
 
@@ -18,6 +19,8 @@ def entry_events(entry: dict[str, Any], session: str, state: State) -> Iterator[
     kind, message = entry.get("type"), entry.get("message")
     if "parentId" in entry:
         link = string_of(entry.get("id")), string_of(entry["parentId"])
+        if kind == "branch_summary" or entry.get("customType") == _REWIND_NOTE:
+            yield from follow_cut(link[1], state)
         yield from follow_row(*link, state, is_prompt=object_of(message).get("role") == "user")
     if kind == "session_info":
         yield Session(session, title=string_of(entry.get("name")))

@@ -155,6 +155,38 @@ def test_a_rewound_turn_is_found_but_not_proposed(store, opening):
     assert found("vendor") == [RULE]
 
 
+@pytest.mark.parametrize(
+    ("note", "left"),
+    [
+        ({"leafUuid": "a0", "cutUuid": "u1", "rewound": True}, [KEPT]),
+        ({"leafUuid": "end", "rewound": True}, [KEPT]),
+        ({"leafUuid": None, "rewound": True}, []),
+        ({"leafUuid": "end"}, [KEPT, RULE]),
+    ],
+)
+def test_a_rewind_that_is_noted_needs_no_next_prompt(store, note, left):
+    write(
+        linked("u0", None, "user", KEPT),
+        linked("a0", "u0", "assistant"),
+        linked("end", "a0", "system"),
+        linked("u1", "end", "user", RULE),
+        linked("a1", "u1", "assistant"),
+        {"type": "last-prompt", **note},
+    )
+    assert proposed() == left
+
+
+@pytest.mark.parametrize(
+    "note", [{"type": "custom", "customType": "memvet-rewind"}, {"type": "branch_summary"}]
+)
+@pytest.mark.parametrize(("leaf", "left"), [("1", [KEPT]), ("3", [KEPT, RULE])])
+def test_a_move_in_pis_tree_needs_no_next_prompt(store, note, leaf, left):
+    turns = ("user", KEPT), ("assistant", "Done."), ("user", RULE), ("assistant", "Done.")
+    rows = (pi.entry(*t) | {"id": str(n), "parentId": str(n - 1)} for n, t in enumerate(turns))
+    pi.write(*rows, note | {"id": "note", "parentId": leaf})
+    assert proposed() == left
+
+
 def test_a_compaction_or_a_late_row_is_no_rewind(store):
     write(
         linked("u0", None, "user", "Hi"),

@@ -37,5 +37,13 @@ export default function (pi) {
   })
 
   pi.on("agent_settled", async (_, context) => void (await fire("stop", context)))
-  pi.on("session_shutdown", async (_, context) => void (await fire("session-end", context)))
+  // Pi records a move in the tree only with the next entry, so give it one if no prompt does.
+  let hasMoved = false
+  pi.on("session_tree", () => void (hasMoved = true))
+  pi.on("agent_start", () => void (hasMoved = false))
+  pi.on("session_shutdown", async (_, context) => {
+    if (hasMoved) pi.appendEntry("memvet-rewind")
+    hasMoved = false
+    await fire("session-end", context)
+  })
 }
