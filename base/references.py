@@ -3,7 +3,6 @@
 import hashlib
 import os
 import stat
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from base.errors import Refusal
+from base.git import LIST_FILES, git_output
 
 MAX_FILE_BYTES = 100_000_000
 MAX_FILES = 200_000  # that are looked at for one that moved
@@ -90,18 +90,8 @@ class Tree:
 
     def _listed(self) -> list[str]:
         """What git doesn't ignore, so that a build's copy is no candidate."""
-        command = ["git", "-c", "core.fsmonitor=", "ls-files", "-zco", "--exclude-standard"]
-        try:
-            done = subprocess.run(
-                command,
-                cwd=self.root,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=_GIT_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return []
-        return list(dict.fromkeys(os.fsdecode(path) for path in done.stdout.split(b"\0") if path))
+        listed = git_output(self.root, *LIST_FILES, seconds=_GIT_SECONDS) or b""
+        return list(dict.fromkeys(os.fsdecode(path) for path in listed.split(b"\0") if path))
 
     def _walked(self) -> Iterator[str]:
         for folder, folders, files in os.walk(self.root):

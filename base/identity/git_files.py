@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,15 +66,11 @@ class Repository(NamedTuple):
         """Its hash, or `?` if git can't tell quickly. Empty until there is a commit."""
         if not (self.git and (self.git / "logs/HEAD").exists()):
             return ""
-        import subprocess
+        from base.git import git_output  # late: hooks rarely need it
 
-        command = ["git", f"--git-dir={self.git}", "rev-list", "--max-parents=0", "HEAD"]
-        with suppress(OSError, subprocess.SubprocessError):
-            hashes = subprocess.check_output(
-                command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, text=True, timeout=0.5
-            )
-            return hashes.strip().rpartition("\n")[2] or "?"
-        return "?"
+        first = ("--git-dir=.", "rev-list", "--max-parents=0", "HEAD", "--")
+        hashes = git_output(self.git, *first, seconds=0.5) or b"?"
+        return hashes.split()[-1].decode()
 
 
 def repository_of(folder: Path) -> Repository:

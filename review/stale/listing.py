@@ -1,7 +1,6 @@
 """The files that make cards stale. One file is one item, however many cards cite it."""
 
 import hashlib
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from base.database import database
 from base.engines.sqlite import database_path
+from base.git import git_output
 from base.limit import is_within_limit, limit_now
 from base.scope import Scope, project_name
 from memory.cited_files import branch_of
@@ -111,15 +111,5 @@ def _items(files: Iterable[CitedFile]) -> list[StaleFile]:
 
 def _is_unmerged(checkout: Path, branch: str) -> bool:
     """Whether the branch still exists, and has commits that the checkout lacks."""
-    command = ["git", "merge-base", "--is-ancestor", f"refs/heads/{branch}", "HEAD"]
-    try:
-        done = subprocess.run(
-            command,
-            cwd=checkout,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return False
-    return done.returncode == 1
+    lacking = f"HEAD..refs/heads/{branch}"
+    return bool(git_output(checkout, "rev-list", "-1", lacking, "--", seconds=_GIT_SECONDS))

@@ -2,10 +2,11 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from base.git import LIST_FILES, git_output
 
 # An agent's own folders. The rules in one are for the folder that holds it.
 RULE_FOLDERS = (".claude", ".cursor", ".windsurf", ".cline", ".clinerules", ".gemini", ".codex")
@@ -71,11 +72,9 @@ def _at_the_top(root: Path) -> Iterator[str]:
 
 def _listed(root: Path) -> list[str]:
     """Ask git, which knows what is ignored. Without a repository, walk the folder."""
-    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-zco", "--exclude-standard"]
-    command += [f"--exclude={name}/" for name in _VENDORED]
-    command += [f":(icase){spec}" for spec in (*_PATHSPECS, "*instructions.md")]
-    with suppress(OSError, subprocess.CalledProcessError):
-        listed = subprocess.run(command, cwd=root, capture_output=True, check=True).stdout
+    excluded = [f"--exclude={name}/" for name in _VENDORED]
+    wanted = [f":(icase){spec}" for spec in (*_PATHSPECS, "*instructions.md")]
+    if (listed := git_output(root, *LIST_FILES, *excluded, *wanted)) is not None:
         return os.fsdecode(listed).split("\0")
     names: list[str] = []
     for folder, folders, files in os.walk(root):

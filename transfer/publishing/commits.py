@@ -2,13 +2,13 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from base.errors import Refusal
+from base.git import git_output
 from base.identity.git_files import repository_of
 from transfer.mirror.names import short_hash
 from transfer.publishing import FOLDER
@@ -103,7 +103,4 @@ def _name(path: bytes) -> str:
 
 
 def _git(root: Path, *arguments: str) -> bytes:
-    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
-    with suppress(OSError):
-        return subprocess.run(command, cwd=root, capture_output=True, check=False).stdout
-    return b""
+    return git_output(root, *arguments) or b""

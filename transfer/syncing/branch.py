@@ -1,9 +1,8 @@
 """Whether a checkout is on its default branch."""
 
-import subprocess
-from contextlib import suppress
 from pathlib import Path
 
+from base.git import git_output
 from base.identity.git_files import repository_of
 
 _USUAL = ("main", "master", "trunk", "develop")
@@ -24,7 +23,4 @@ def is_on_default_branch(checkout: Path) -> bool:
 
 
 def _git(checkout: Path, *arguments: str) -> list[str]:
-    with suppress(OSError):
-        done = subprocess.run(["git", *arguments], cwd=checkout, capture_output=True, check=False)
-        return done.stdout.decode(errors="replace").split()
-    return []
+    return (git_output(checkout, *arguments) or b"").decode(errors="replace").split()
