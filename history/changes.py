@@ -8,13 +8,13 @@ from pathlib import Path
 
 from base.identity.git_files import real, repository_of
 from base.identity.projects import place_above
+from base.shell import MAY_WRITE
+from base.text.patches import files_patched
 from history.calls import call_arguments, runs_commands
 from history.entries import Row
 
 _EDITS = re.compile(r"edit|write|replace|create|insert|patch|delete", re.IGNORECASE)
 _NOT_OF_FILES = re.compile(r"mcp|memory|todo|task|stdin", re.IGNORECASE)
-_MAY_WRITE = re.compile(r">|\b(?:rm|mv|cp|sed|perl|tee|dd|touch|truncate|unlink|shred)\b")
-_PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$")
 _PATCHES_IN = re.compile(r"\bcd +([^\s;&]+) *&& *apply_patch")
 _FOLDER = ("workdir", "cwd", "dir_path", "directory", "working_directory")
 _AGENTS_WORKTREE = re.compile(r".*/\.(?:claude|gemini)/worktrees/[^/]+")
@@ -39,7 +39,7 @@ def files_changed(tool: str, text: str, folder: str) -> list[str]:
     arguments = call_arguments(tool, text)
     folder = os.path.join(folder, next(filter(None, map(arguments.get, _FOLDER)), ""))
     if "input" in arguments:
-        paths = _PATCHED_FILE.findall(arguments["input"])
+        paths = files_patched(arguments["input"])
     elif runs_commands(tool):
         paths = _written_by(arguments.get("command", ""), folder)
     elif arguments.get("command") == "view":
@@ -54,8 +54,8 @@ def _written_by(line: str, folder: str) -> list[str]:
     if "apply_patch" in line and "*** Begin Patch" in line:
         patch = line.replace("\\n", "\n") if "*** Begin Patch\\n" in line else line
         start = moved[1].strip("'\"") if (moved := _PATCHES_IN.search(line)) else ""
-        return [os.path.join(start, path) for path in _PATCHED_FILE.findall(patch)]
-    if not _MAY_WRITE.search(line):
+        return [os.path.join(start, path) for path in files_patched(patch)]
+    if not re.search(MAY_WRITE, line):
         return []
     from base.shell.writes import files_written  # late: it loads the shell's grammar
 

@@ -8,6 +8,7 @@ from itertools import islice
 
 from base.database import known_migrations, schema_version
 from base.scope import Scope
+from base.shell import MAY_WRITE
 from ledger.caller import Caller
 from memory.cues import glob_folder, glob_pattern, program_of
 from memory.live import LiveCard, guard_cards
@@ -49,7 +50,7 @@ class Attempt:
     def _written(self) -> list[str]:
         folder = self._moment.folder or self._root
         paths = [os.path.join(folder, path) for path in self._moment.written]
-        if re.search(r">|\b(?:rm|mv|cp|sed|perl|tee|dd|touch|truncate|unlink|shred)\b", self._line):
+        if re.search(MAY_WRITE, self._line):
             from base.shell.writes import files_written
 
             paths += files_written(self._line, folder)

@@ -10,7 +10,7 @@ import sqlite3
 import sys
 
 from base.places import REPLICA_FOLDER, STORE_NAME, home_folder
-from base.shell import program_name
+from base.shell import WRITERS, program_name
 
 MOST_BYTES = 8 * 1024 * 1024
 _STDIN, _STDOUT = 0, 1
@@ -24,7 +24,7 @@ _CUES = (
 _PLAIN = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789")
 _SPACED = bytes(byte if byte in _PLAIN else 32 for byte in range(256))
 _ASCII = {b"%02x" % byte: bytes([byte]) for byte in range(128)}
-_WRITERS = frozenset(b"rm mv cp sed perl tee dd touch truncate unlink shred".split())
+_WRITERS = frozenset(map(str.encode, WRITERS))
 _MOST_LINKS = 40
 
 

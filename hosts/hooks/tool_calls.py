@@ -6,11 +6,11 @@ serves them all. It runs after every call, and so imports almost nothing.
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from base.text.hidden import encodable
+from base.text.patches import files_patched
 from hosts.clients.payload import Payload
 from recall.moment import Moment, clipped
 
@@ -32,7 +32,6 @@ _ERROR = ("error", "errormessage")
 _WRITING = ("edit", "write", "replace", "create", "insert", "patch", "delete")
 _READING = ("read", "view")
 _NOT_WORK = ("mcp", "memvet", "memory", "todo")
-_PATCHED_FILE = r"(?m)^\*\*\* ?(?:(?:Add|Update|Delete|Move) File|Move to): *(.*\S)"
 _MOST_PATHS = 50
 _DEPTH = 4
 
@@ -59,9 +58,8 @@ def _action(name: str, arguments: dict[str, Any], moment: Moment) -> Moment | No
     is_patching = "patch" in name or (name == "edit" and not paths)
     if is_patching or command.startswith("apply_patch"):
         patch = "\n".join(_strings(arguments, tuple({*arguments} - {"oldstring", "newstring"})))
-        if named := re.findall(_PATCHED_FILE, patch)[:_MOST_PATHS]:
+        if written := tuple(files_patched(patch)[:_MOST_PATHS]):
             added = "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
-            written = tuple(path for both in named for path in both.split(" -> "))  # Hermes's move
             return moment._replace(written=written, text=clipped(added))
     if not paths:
         return moment._replace(command=command) if command.strip() else None
