@@ -29,6 +29,10 @@ def engine_of(db: object) -> Engine:
     return sqlite if isinstance(db, sqlite3.Connection) else _postgres()
 
 
+def tables_of(db: Store) -> set[str]:
+    return engine_of(db).tables(db)
+
+
 def _postgres() -> Engine:
     try:
         from base.engines import postgres  # late: the driver is optional, and slow to import

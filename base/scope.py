@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +56,13 @@ class Scope(NamedTuple):
 
 def project_name(key: str) -> str:
     return key.rstrip("/").rpartition("/")[2] or key
+
+
+def project_labels(names: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Each key with its name, sorted for a menu. Projects of one name are shown by their keys."""
+    uses = Counter(names.values())
+    labels = [(key, name if uses[name] == 1 else key) for key, name in names.items()]
+    return sorted(labels, key=lambda label: label[1].casefold())
 
 
 def scope_of(folder: Path) -> Scope:

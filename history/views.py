@@ -1,6 +1,5 @@
 """History in the dashboard. A reviewer's reading is not counted in the ledger."""
 
-from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -12,7 +11,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
 from base.errors import Refusal
-from base.scope import project_name, scope_named
+from base.scope import project_labels, project_name, scope_named
 from history.coverage import sources_coverage
 from history.entries import Entry, Filters
 from history.events import DIALOGUE, RESULTS
@@ -193,11 +192,7 @@ def _filters(asked: QueryDict) -> Filters:
 
 
 def project_choices(chosen: str) -> list[tuple[str, str]]:
-    """Keys and names. Two of one name are told apart by key."""
-    names = {key: project_name(key) for key in (*projects_known(), chosen) if key}
-    uses = Counter(names.values())
-    choices = [(key, name if uses[name] == 1 else key) for key, name in names.items()]
-    return sorted(choices, key=lambda choice: choice[1].casefold())
+    return project_labels({key: project_name(key) for key in (*projects_known(), chosen) if key})
 
 
 def _record(entry: Entry, asked: QueryDict, is_named: bool) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The journal in the dashboard. A reviewer's reading is not counted in the ledger."""
 
-from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
@@ -13,7 +12,7 @@ from django.utils.translation import pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from base.errors import Refusal
-from base.scope import Scope, project_name, scope_named
+from base.scope import Scope, project_labels, project_name, scope_named
 from journal.entries import JournalEntry
 from journal.folder import day_files
 from journal.reading import entries_find, entry_get, positions_find, projects_known
@@ -93,12 +92,10 @@ def _page(items: Iterable[T], asked: QueryDict) -> tuple[list[T], Page]:
 
 def _listing(asked: QueryDict, page: Page, known: Iterable[str]) -> dict[str, Any]:
     names = {key: project_name(key) for key in {*known, asked.get("project", "")} if key}
-    uses = Counter(names.values())
-    projects = [(key, name if uses[name] == 1 else key) for key, name in names.items()]
     return {
         "asked": asked,
         "page": page,
-        "projects": sorted(projects, key=lambda choice: choice[1].casefold()),
+        "projects": project_labels(names),
         "is_filtered": any(asked.values()) and bool(day_files()),
     }
 

@@ -7,7 +7,6 @@ twice, but is never missed, and the pages of one answer need no common snapshot.
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Func, IntegerField, Min, Q, QuerySet, Subquery
@@ -15,7 +14,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from base.database import explain, schema_version
+from base.database import explain, schema_version, time_stored
 from ledger.models import Feedback
 from memory.models import Card, Citation, FileVersion, Project, ProjectName
 from review.models import AgentToken, AuditEntry, Proposal
@@ -141,7 +140,7 @@ def _waiting(reach: list[str]) -> list[tuple[str, int, str]]:
     key = "card__project__key"
     waiting = Proposal.objects.waiting().filter(_within(reach, key) | Q(card__project=None))
     rows = waiting.values_list(key).annotate(Count("id"), Min("created_at"))
-    return [(project or "", number, _stamp(oldest)) for project, number, oldest in rows]
+    return [(project or "", number, time_stored(oldest)) for project, number, oldest in rows]
 
 
 def _page(live: QuerySet[Card], reach: list[str]) -> dict[str, Any]:
@@ -173,7 +172,7 @@ def _card_json(card: Card) -> dict[str, Any]:
         "text": {name: value for name, value in card.text._asdict().items() if value},
         "core": card.core,
         "core_position": card.core_position,
-        "changed_at": _stamp(card.changed_at),
+        "changed_at": time_stored(card.changed_at),
         "approved_at": None,
         "origin": "",
         "imported": True,
@@ -193,7 +192,7 @@ def _standing_add(cards: dict[str, dict[str, Any]], reach: list[str]) -> None:
         card["sightings"] = max(card["sightings"], seen)
         card["origin"] = origin if origin in reach or not reach else ""
         if revision == card["revision"] and status == Proposal.Status.APPROVED:
-            card["approved_at"] = _stamp(time)
+            card["approved_at"] = time_stored(time)
     votes = Feedback.objects.filter(card__in=cards).values_list("card", "useful")
     for card_id, useful, number in votes.annotate(Count("id")):
         cards[card_id]["votes"] += number if useful else -number
@@ -209,7 +208,3 @@ def _citations_add(cards: dict[str, dict[str, Any]], reach: list[str]) -> None:
         versions[citation].append(version)
     for c in citations:
         citing[c.revision_id]["citations"].append([c.cited, c.project, c.path, versions[c.id]])
-
-
-def _stamp(time: datetime) -> str:
-    return time.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")

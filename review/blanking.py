@@ -3,7 +3,7 @@
 import sqlite3
 from functools import partial
 
-from base.database import engine_of
+from base.database import engine_of, tables_of
 from base.engines import Store
 from memory.index import index_remove
 from memory.text import FIELDS
@@ -79,7 +79,3 @@ def sums_reset(db: Store) -> None:
 
 def revisions_of(db: Store, card_id: str) -> list[int]:
     return [r for (r,) in db.execute("SELECT id FROM memory_revision WHERE card_id = ?", [card_id])]
-
-
-def tables_of(db: Store) -> set[str]:
-    return engine_of(db).tables(db)

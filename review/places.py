@@ -1,6 +1,5 @@
 """Where a card can apply. A place is a project's key, or `GLOBAL` for every project."""
 
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from django.utils.translation import gettext as _
 from base.errors import Refusal
 from base.home import home_path
 from base.limit import is_within_limit, limit_now
-from base.scope import project_name, scope_of
+from base.scope import project_labels, project_name, scope_of
 from base.text.hidden import reveal
 from history.index.store import index_path
 from history.sessions import projects_known
@@ -37,10 +36,8 @@ def place_choices(current: str = "") -> list[tuple[str, str]]:
     names = projects_seen()
     if current not in ("", GLOBAL):
         names.setdefault(current, project_name(current))
-    uses = Counter(names.values())
-    labels = [(key, reveal(name if uses[name] == 1 else key)) for key, name in names.items()]
     everywhere = [] if limit_now() else [(GLOBAL, _("Every project"))]
-    return [*everywhere, *sorted(labels, key=lambda each: each[1].casefold())]
+    return [*everywhere, *((key, reveal(label)) for key, label in project_labels(names))]
 
 
 def place_check(place: str, current: str = "") -> str:

@@ -7,7 +7,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,6 +21,7 @@ from psycopg.types.numeric import IntLoader
 from psycopg.types.string import TextLoader
 from psycopg_pool import ConnectionPool, PoolTimeout
 
+from base.database import time_stored
 from base.engines import BUSY_SECONDS, Rows, Rule, Store, database_url
 from base.engines.escaping import LIST_ESCAPED, escaping_register
 from base.errors import Refusal
@@ -77,8 +78,7 @@ class Pool(ConnectionPool):
 
 class _TimeLoader(Loader):
     def load(self, data: Buffer) -> str:
-        time = datetime.fromisoformat(bytes(data).decode())
-        return str(time.astimezone(UTC).replace(tzinfo=None))
+        return time_stored(datetime.fromisoformat(bytes(data).decode()))
 
 
 class _Session:

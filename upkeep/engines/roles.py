@@ -1,6 +1,6 @@
 """PostgreSQL's roles: the one that owns the tables, and a server's, which only uses them."""
 
-from base.database import engine, known_migrations
+from base.database import engine, known_migrations, tables_of
 from base.engines import Store
 from base.errors import Refusal
 
@@ -11,8 +11,7 @@ _READ_ONLY = "django_migrations, memvet_store"
 def tables_ours(db: Store) -> set[str]:
     """The tables that our migrations made. The schema may hold another program's too."""
     prefixes = (*(f"{app}_" for app, _ in known_migrations()), "audit_log", "django_migrations")
-    query = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
-    return {name for (name,) in db.execute(query) if name.startswith(prefixes)} - {"memvet_store"}
+    return {name for name in tables_of(db) if name.startswith(prefixes)} - {"memvet_store"}
 
 
 def is_owner(db: Store) -> bool:

@@ -2,10 +2,11 @@
 
 import sqlite3
 
+from base.database import tables_of
 from base.engines import Store
 from memory.index import index_compact
 from review.audit import Actor
-from review.blanking import CARD_IS_GONE, OLD_INDEX, sums_reset, tables_of, words_blank
+from review.blanking import CARD_IS_GONE, OLD_INDEX, sums_reset, words_blank
 from upkeep.backups.amending import row_append
 from upkeep.erasing.traces import Traces
 

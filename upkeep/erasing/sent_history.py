@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from base.database import engine
+from base.database import engine, tables_of
 from base.engines import Store
 from ledger.record import spool_forget
-from review.blanking import sums_reset, tables_of
+from review.blanking import sums_reset
 from upkeep.backups.files import backups_locked
 from upkeep.engines import changing, keeper_of
 from upkeep.erasing.databases import databases, noting

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from base.database import tables_of
 from base.engines import Store
 from base.files import write_atomically
 from base.home import home_path
@@ -21,7 +22,6 @@ from history.left_out import marks_forget, marks_forgotten, names_excluded, sess
 from history.readers import sources_known
 from ledger.record import spool_forget
 from recall.sent import logs_folder
-from review.blanking import tables_of
 from upkeep.backups import contents
 from upkeep.backups.files import backups_locked
 from upkeep.engines import changing, keeper, keeper_of

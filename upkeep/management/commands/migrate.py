@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -26,59 +26,55 @@ from upkeep.engines.roles import upgrade_allow
 
 class Command(migrate.Command):
     def handle(self, *args: Any, **options: Any) -> None:
-        with _upgrading_postgres() if database_url() else _upgrading_file() as version:
-            if version == len(known_migrations()):
+        with _postgres_locked() if database_url() else FileLock(home_create() / "migrate.lock"):
+            if (version := schema_version()) == len(known_migrations()):
                 return
-            db = raw_connection()
-            # Django rebuilds a table to alter it, which drops some triggers and trips over others.
-            triggers_drop(db)
-            super().handle(*args, **options)
-            triggers_install(db)
-            if version <= LAST_UNGUARDED_VERSION:
-                choices_carry()
-            (applied,) = db.execute("SELECT count(*) FROM django_migrations").fetchone()
-            engine().version_set(db, applied)
+            if database_url():
+                upgrade_allow(raw_connection())
+            if version:
+                _back_up(backups_folder() / f"before-upgrade-from-{version}.sqlite3")
+            with nullcontext() if database_url() else _file_transaction():
+                self._upgrade(version, *args, **options)
         index_follow()
+
+    def _upgrade(self, version: int, *args: Any, **options: Any) -> None:
+        db = raw_connection()
+        # Django rebuilds a table to alter it, which drops some triggers and trips over others.
+        triggers_drop(db)
+        super().handle(*args, **options)
+        triggers_install(db)
+        if version <= LAST_UNGUARDED_VERSION:
+            choices_carry()
+        (applied,) = db.execute("SELECT count(*) FROM django_migrations").fetchone()
+        engine().version_set(db, applied)
+        if database_url():
+            from upkeep.engines.on_postgres import tables_fit  # late: the driver is optional
+
+            tables_fit(db)
 
 
 @contextmanager
-def _upgrading_postgres() -> Iterator[int]:
-    """Yield the version in one transaction, so that of nodes that start together one upgrades."""
-    from upkeep.engines.on_postgres import tables_fit  # late: the driver is optional
-
+def _postgres_locked() -> Iterator[None]:
+    """One transaction under the write lock, so that of nodes that start together one upgrades."""
     home_create()
     schema_version()  # says at once why the database can't be used
     with transaction.atomic():
-        db = raw_connection()
-        db.execute("SET LOCAL lock_timeout = 0")
-        engine().write_lock(db)
-        if (version := schema_version()) == len(known_migrations()):
-            yield version
-            return
-        upgrade_allow(db)
-        if version:
-            _back_up(backups_folder() / f"before-upgrade-from-{version}.sqlite3")
-        yield version
-        tables_fit(db)
+        raw_connection().execute("SET LOCAL lock_timeout = 0")
+        engine().write_lock(raw_connection())
+        yield
 
 
 @contextmanager
-def _upgrading_file() -> Iterator[int]:
-    """Yield the version in one transaction, with an older store backed up first.
+def _file_transaction() -> Iterator[None]:
+    """One transaction for all migrations.
 
     Django alone may commit a migration before its record, and could not go on if killed between.
     """
-    with FileLock(home_create() / "migrate.lock"):
-        if (version := schema_version()) == len(known_migrations()):
-            yield version
-            return
-        if version:
-            _back_up(backups_folder() / f"before-upgrade-from-{version}.sqlite3")
-        elif not database_path().exists():
-            _create(database_path())
-        raw_connection().execute("PRAGMA journal_mode = WAL")
-        with connection.constraint_checks_disabled(), transaction.atomic():
-            yield version
+    if not database_path().exists():
+        _create(database_path())
+    raw_connection().execute("PRAGMA journal_mode = WAL")
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        yield
 
 
 def _create(path: Path) -> None:
