@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from base.identity.git_files import repository_of
 from hosts.clients import client_named
 from transfer.importing.rule_files import rule_files
 
@@ -26,7 +27,9 @@ class MemoryFile(NamedTuple):
 def memory_files(folder: Path) -> list[MemoryFile]:
     """The user's own, and those of the project in `folder`. A link to another counts once."""
     root = next((up for up in (folder, *folder.parents) if (up / ".git").exists()), folder)
-    slug = re.sub(r"[^A-Za-z0-9]", "-", str(root))
+    # Claude Code keeps one folder of notes for all of a repository's worktrees.
+    repository = repository_of(root)
+    slug = re.sub(r"[^A-Za-z0-9]", "-", str(root if repository.is_submodule else repository.root))
     files = [
         *(MemoryFile(client_named(c).folder() / name, True) for c, name in _EVERYWHERE.items()),
         MemoryFile(client_named("claude").folder() / "rules", True),

@@ -1,5 +1,6 @@
 """Imported rules keep their reach as paths, and `import --rules` finds every file of them."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from base.scope import scope_of
 from hosts.memory_files import memory_files
 from ledger.caller import Caller
-from tests.helpers import git, propose, run, run_as_reviewer, run_json
+from tests.helpers import git, propose, repository, run, run_as_reviewer, run_json
 
 RULE = "Never log a request body."
 
@@ -111,6 +112,14 @@ def test_setup_finds_nested_rules_from_any_folder():
     write(".windsurfrules")
     (found,) = memory_files(Path("api").absolute())
     assert found.rules == [Path(name).absolute() for name in (".windsurfrules", "api/AGENTS.md")]
+
+
+def test_setup_in_a_worktree_finds_claude_codes_notes_on_the_repository(tmp_path):
+    main = repository(tmp_path / "shop").resolve()
+    git(main, "worktree", "add", tmp_path / "fix")
+    notes = Path.home() / ".claude/projects" / re.sub(r"[\W_]", "-", str(main)) / "memory"
+    notes.mkdir(parents=True)
+    assert [found.path for found in memory_files(tmp_path / "fix")] == [notes]
 
 
 @pytest.mark.parametrize("between", [None, lambda: None, approve_all])
