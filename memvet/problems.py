@@ -13,7 +13,10 @@ def problem(request: HttpRequest, message: str, *, status: int) -> HttpResponse:
     """Reads nothing from the database, which may be what failed."""
     if from_script(request):
         return HttpResponse(reveal(message), "text/plain; charset=utf-8", status)
-    return HttpResponse(render_to_string("problem.html", {"message": message}), status=status)
+    # A reviewer whose form was refused goes back to its page, and reads the reason there.
+    returns = status == 409 and request.method == "POST" and hasattr(request, "authority")
+    page = render_to_string("problem.html", {"message": message, "returns": returns})
+    return HttpResponse(page, status=status)
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

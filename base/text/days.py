@@ -76,7 +76,8 @@ def _counted(found: re.Match[str], today: date) -> date:
         return today + timedelta(_NEAR[found["near"]])
     if found["weekday"]:
         ahead = (_WEEKDAYS.index(found["weekday"]) - today.weekday()) % 7
-        return today + timedelta(ahead or 7 * (found["next"] == "next"))
+        # Nobody says "next Friday" of today or tomorrow.
+        return today + timedelta(ahead + 7 * (found["next"] == "next" and ahead < 2))
     if found["weekday_zh"]:
         ahead = _WEEKDAYS_ZH.index(found["weekday_zh"].replace("天", "日")) - today.weekday()
         return today + timedelta(ahead + 7 if "下" in (found["next_zh"] or "") else ahead % 7)

@@ -37,6 +37,8 @@ from review.signin import (
 )
 from review.store import connection_return
 
+_LOOPBACK = {"127.0.0.1", "localhost", "::1", "[::1]"}
+_FROM_PROXIES = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 _guessing = threading.Lock()
 
 
@@ -155,8 +157,17 @@ def _no_reviewer(request: HttpRequest, *, bad_link: bool = False) -> HttpRespons
 
 
 def _form(request: HttpRequest, page: str, refusal: Refusal | None = None) -> HttpResponse:
-    context = {"refusal": refusal, "shortest": MIN_PASSWORD_CHARS}
+    context = {"refusal": refusal, "shortest": MIN_PASSWORD_CHARS, "only": _only_name(request)}
     return render(request, f"account/{page}.html", context)
+
+
+def _only_name(request: HttpRequest) -> str:
+    """The name of the one reviewer, for a browser on this machine. A server tells no name."""
+    is_local = {request.META.get("REMOTE_ADDR"), *settings.ALLOWED_HOSTS} <= _LOOPBACK
+    if settings.PUBLIC_URL or not is_local or any(h in request.headers for h in _FROM_PROXIES):
+        return ""
+    names = list(Reviewer.objects.values_list("name", flat=True)[:2])
+    return names[0] if len(names) == 1 else ""
 
 
 def _show_code(request: HttpRequest, code: str) -> HttpResponse:

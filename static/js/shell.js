@@ -15,6 +15,11 @@ onChange(({ waiting }) => {
   document.title = waiting ? `(${count.textContent}) ${title}` : title;
 });
 
+// From js/refused.js.
+const refusal = sessionStorage.getItem("memvet-refusal");
+sessionStorage.removeItem("memvet-refusal");
+if (refusal) toastFailure(refusal);
+
 onAction("help", () => document.getElementById("shortcuts").showModal());
 if (document.querySelector("[type=search]")) {
   onAction("search", () => document.querySelector("[type=search]").select());

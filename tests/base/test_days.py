@@ -35,7 +35,9 @@ def test_what_is_no_day_is_refused():
 
 def test_a_relative_day_is_counted_from_today():
     for text, day in {
-        "next Friday": "2027-01-01",
+        "next Friday": "2027-01-08",
+        "this Friday": "2027-01-01",
+        "next Saturday": "2027-01-02",
         "next Thursday": "2027-01-07",
         "Thursday": "2026-12-31",
         "tomorrow": "2027-01-01",

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from memvet.public_url import PublicUrl
 from review.models import AuditEntry, Reviewer, SignIn
-from review.reviewers import FREE_GUESSES
+from review.reviewers import FREE_GUESSES, reviewer_add
 from review.signin import first_link_create
 from tests.helpers import PASSWORD, REVIEWER
 
@@ -110,3 +110,21 @@ def test_the_recovery_code_sets_a_password_once_and_signs_others_out(store, clie
     assert not is_signed_in(client)
     assert AuditEntry.objects.latest("seq").action == "reviewer_recover"
     assert "already used" in client.post("/recover/", fields).text
+
+
+@pytest.mark.parametrize("url", ["/signin/", "/recover/"])
+def test_the_only_reviewers_name_is_filled_in_on_their_own_machine_alone(
+    reviewer, client, settings, url
+):
+    def is_named(**request):
+        return f'value="{REVIEWER}"' in client.get(url, HTTP_HOST="localhost", **request).text
+
+    settings.ALLOWED_HOSTS = ["localhost"]
+    assert is_named()
+    assert not is_named(REMOTE_ADDR="192.0.2.7")
+    assert not is_named(HTTP_X_FORWARDED_FOR="192.0.2.7")
+    settings.ALLOWED_HOSTS = ["localhost", "memory.example.com"]
+    assert not is_named()
+    settings.ALLOWED_HOSTS = ["localhost"]
+    reviewer_add(name="second", password=PASSWORD, surface="cli", by=reviewer)
+    assert not is_named()

@@ -80,3 +80,13 @@ def test_entries_are_paged_and_narrowed(web, agent):
 )
 def test_an_odd_address_is_no_crash(web, url, status):
     assert web.get(url).status_code == status
+
+
+def test_every_tab_is_whole_on_a_phone(signed_in_page):
+    page = signed_in_page
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto("/ledger/")
+    tabs = page.locator(".ledger-tabs a")
+    expect(tabs).to_have_count(6)
+    for tab in tabs.all():
+        expect(tab).to_be_in_viewport(ratio=1)

@@ -122,3 +122,18 @@ def test_a_merge_that_was_rejected_names_another_way(web):
     run_as_reviewer("reject", web.post(url).url.partition("#")[2])
     assert "retire the other" in web.post(url).text
     assert "停用另一张" in web.post(url, headers={"Accept-Language": "zh-CN"}).text
+
+
+def test_a_refused_form_comes_back_to_its_page_with_the_reason(untidy, signed_in_page):
+    page = signed_in_page
+    listed()
+    page.goto("/tidy/")
+    page.get_by_role("button", name="Merge").click()
+    page.wait_for_url("**/review/*")
+    run_as_reviewer("reject", "--all")
+    page.goto("/tidy/")
+    page.get_by_role("button", name="Merge").click()
+    expect(page.locator(".toast.danger")).to_contain_text("That merge was rejected before")
+    expect(page.locator("[data-finding]")).to_have_count(5)
+    page.reload()
+    expect(page.locator(".toast")).to_have_count(0)
