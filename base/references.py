@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from base.errors import Refusal
 from base.git import LIST_FILES, git_output
+from base.translating import gettext
 
 MAX_FILE_BYTES = 100_000_000
 MAX_FILES = 200_000  # that are looked at for one that moved
@@ -33,7 +34,9 @@ def path_within(root: Path, path: str) -> str:
     try:
         return (root / path).resolve().relative_to(root.resolve()).as_posix()
     except (ValueError, OSError, RuntimeError):
-        raise Refusal(f"{path} is not inside {root}.") from None
+        raise Refusal(
+            gettext("%(path)s is not inside %(root)s.") % {"path": path, "root": root}
+        ) from None
 
 
 def file_hash(path: Path) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.db.models import Case, QuerySet, When
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from base.database import in_turns
 from base.errors import Refusal
@@ -58,9 +59,11 @@ def jobs_for_session(name: str, *, folder: Path) -> list[Job]:
     ref = ref_parse(name) if "/" in name else Ref("", name.strip())
     sessions = sessions_named(ref.session, sources=[ref.source] if ref.source else _sources())
     if ref.origin or not (ref.session and sessions) or sessions[0].source in _NOT_SESSIONS:
-        raise Refusal("No agent's session here has that name; `memvet sessions` lists them.")
+        raise Refusal(_("No agent's session here has that name; `memvet sessions` lists them."))
     if len(sessions) > 1:
-        raise Refusal("Several sessions have that name; give the ref that `memvet sessions` shows.")
+        raise Refusal(
+            _("Several sessions have that name; give the ref that `memvet sessions` shows.")
+        )
     return _open(sessions, folder=str(folder))
 
 

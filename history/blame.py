@@ -14,6 +14,7 @@ from base.errors import Refusal
 from base.identity.git_files import real
 from base.scope import Scope, scope_of
 from base.text.hidden import encodable
+from base.translating import gettext as _
 from history.calls import rows_having, runs_commands, session_folders, tokens_of
 from history.changes import Checkouts, files_changed, has_failed, may_change_files
 from history.entries import COLUMNS, TABLES, Entry, Filters, Row, Texts, rows_of
@@ -45,7 +46,7 @@ class Change(NamedTuple):
 def target_of(path: str, scope: Scope | None) -> Target:
     """A relative path starts where `scope` was found. An absolute one may be of another project."""
     if not path.strip() or "\0" in path or len(path) > _LONGEST_PATH:
-        raise Refusal("Give the path of a file or a folder, such as src/cart.py.")
+        raise Refusal(_("Give the path of a file or a folder, such as src/cart.py."))
     checkout = str(scope.checkout or "") if scope else ""
     start = os.path.join(checkout, scope.folder) if scope else ""
     whole = os.path.normpath(os.path.join(start, os.path.expanduser(encodable(path))))

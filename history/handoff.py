@@ -14,6 +14,7 @@ from base.text.hidden import reveal
 from base.text.markers import markers_spelled
 from base.text.secrets import secrets_mask
 from base.text.unreviewed import defuse
+from base.translating import gettext
 from history.calls import call_arguments
 from history.changes import Checkouts, files_changed, has_failed, may_change_files
 from history.entries import COPY_LABEL, Filters, Row, Texts
@@ -97,7 +98,7 @@ def session_latest(scope: Scope, *, besides: str = "") -> SessionFacts:
 
 def handoff_of(session: SessionFacts) -> Handoff:
     if session.origin:
-        raise Refusal(f"A brief can't be made from a ref of {session.origin}.")
+        raise Refusal(gettext("A brief can't be made from a ref of %s.") % session.origin)
     with index_open() as db:
         db.execute("BEGIN")  # one moment, while an update goes on
         rows, texts = rows_standing(db, session.source, session.name), Texts(db)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from base.errors import Refusal
 from base.scope import project_name, scope_named
 from base.text.hidden import encodable
+from base.translating import gettext
 from history.entries import Entry, Filters
 from history.navigation import Node, Step, node_entries, node_get, nodes_walk
 from history.refs import Ref, place_parse
@@ -93,7 +94,7 @@ class Reach(NamedTuple):
 
         nodes, _ = self._ask(origin, Walk(refs=refs[:MAX_LIMIT], steps=list(steps)))
         if not nodes:
-            raise Refusal(f"The answer from {origin} was empty.")
+            raise Refusal(gettext("The answer from %s was empty.") % origin)
         return nodes
 
     def _ask(self, origin: str, request: "Request") -> "tuple[list[Node], Answer]":
@@ -107,10 +108,10 @@ def origin_split(filters: Filters) -> Filters:
     """From sources such as `desk:terminal`, or `desk:` for all that it has."""
     places = [source.rpartition(":") for source in filters.sources]
     if len(origins := {origin for origin, _, _ in places}) > 1:
-        raise Refusal("Search one machine or project at a time.")
+        raise Refusal(gettext("Search one machine or project at a time."))
     origin = origins.pop() if origins else ""
     if origin and not place_parse(f"{origin}:"):
-        raise Refusal("A remote's name has only letters, digits, `.`, `_` and `-`.")
+        raise Refusal(gettext("A remote's name has only letters, digits, `.`, `_` and `-`."))
     sources = [source for _, _, source in places if source]
     return filters._replace(sources=sources, origin=origin, scope=None if origin else filters.scope)
 
@@ -120,7 +121,11 @@ def _local_project(name: str) -> Ask:
 
     keys = [key for key in projects_known() if project_name(key).casefold() == name.casefold()]
     if not keys:
-        raise Refusal(f"There is no remote or project named {name}; see `memvet remote list`.")
+        raise Refusal(
+            gettext("There is no remote or project named %s; see `memvet remote list`.") % name
+        )
     if len(keys) > 1:
-        raise Refusal(f"Several projects are named {name}; use --project DIR, or a plain ref.")
+        raise Refusal(
+            gettext("Several projects are named %s; use --project DIR, or a plain ref.") % name
+        )
     return partial(request_answer, scope=scope_named(keys[0]))

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from base.errors import Refusal
+from base.translating import gettext as _
 
 _REF = re.compile(
     r"(?:([\w.-]+):)?([\w-]+)/([\w.=+-]+)(?:/(r\w{6}(?:-\d{1,7})?|\d{1,9})(?:/p([1-9]\d{0,5}))?)?/?"
@@ -29,8 +30,10 @@ def ref_parse(text: str) -> Ref:
     match = _REF.fullmatch(text.strip().strip("[]")) if len(text) < 400 else None
     if match is None:
         raise Refusal(
-            "That is not a ref; a search gives ones like claude/SESSION/r4k7m2q. "
-            "For a card, use `memvet read`."
+            _(
+                "That is not a ref; a search gives ones like claude/SESSION/r4k7m2q. For a card, "
+                "use `memvet read`."
+            )
         )
     origin, source, session, record, part = match.groups("")
     return Ref(source.lower(), session, record, int(part or 0), origin)

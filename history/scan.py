@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from base.errors import Refusal
+from base.translating import gettext
 from history.entries import COLUMNS, TABLES, Filters, Row, Texts, rows_of
 from history.index.words import find_plain, plain_forms
 
@@ -41,7 +42,7 @@ def regex_compile(text: str) -> Any:
     try:
         return regex.compile(text, regex.MULTILINE | (0 if has_capital else regex.IGNORECASE))
     except (regex.error, OverflowError, RecursionError, ValueError) as error:
-        raise Refusal(f"That is not a regular expression: {error}.") from None
+        raise Refusal(gettext("That is not a regular expression: %s.") % error) from None
 
 
 def regex_finder(text: str) -> Finder:
@@ -51,7 +52,9 @@ def regex_finder(text: str) -> Finder:
         try:
             found = pattern.search(within, timeout=_REGEX_SECONDS)
         except (TimeoutError, MemoryError):
-            raise Refusal("That regular expression takes too long; make it simpler.") from None
+            raise Refusal(
+                gettext("That regular expression takes too long; make it simpler.")
+            ) from None
         return int(found.start()) if found else -1
 
     # A block's texts lie end to end, so an expression that looks at its surroundings can't tell.
@@ -74,12 +77,15 @@ def _size_check(expression: str) -> None:
     The estimate is high: it takes every repeated group to lie inside the others.
     """
     if re.search(r"\(\?\w*x", expression):  # spaces and comments could hide a count
-        raise Refusal("A regular expression can't be verbose here; leave out its flag x.")
+        raise Refusal(gettext("A regular expression can't be verbose here; leave out its flag x."))
     plain = re.sub(r"\\.", "_", expression)
     single = max((int(least) for least in re.findall(r"(?<!\))\{0*(\d{1,9})", plain)), default=1)
     groups = [int(least or 1) + 1 for least in re.findall(r"\)(?:\{0*(\d{1,9})|\+)", plain)]
     if max(single, 1) * math.prod(groups) > _MOST_REPEATS:
-        raise Refusal(f"That regular expression repeats over {_MOST_REPEATS:,} times; use fewer.")
+        raise Refusal(
+            gettext("That regular expression repeats over %s times; use fewer.")
+            % f"{_MOST_REPEATS:,}"
+        )
 
 
 def _cue(expression: str) -> bytes:

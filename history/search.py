@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from base.errors import Refusal
 from base.text.hidden import encodable
+from base.translating import gettext
 from history.entries import COLUMNS, TABLES, Entry, Filters, Row, Texts, rows_of
 from history.events import DIALOGUE, ROLES
 from history.index.store import index_open
@@ -60,7 +61,9 @@ def history_search(
     `seconds` bounds a search that has to read every text.
     """
     if len(query) > MAX_QUERY_CHARS:
-        raise Refusal(f"The query is over {MAX_QUERY_CHARS:,} characters; give its key words.")
+        raise Refusal(
+            gettext("The query is over %s characters; give its key words.") % f"{MAX_QUERY_CHARS:,}"
+        )
     if not 1 <= limit <= MAX_LIMIT:
         raise Refusal(f"The limit must be from 1 to {MAX_LIMIT:,}.")
     query = encodable(query).replace("\0", " ")

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from base.errors import Refusal
 from base.scope import scope_named
 from base.text.wording import count
+from base.translating import gettext
 from history.entries import COLUMNS, TABLES, Entry, Filters, Texts, rows_of
 from history.events import ROLES
 from history.index.store import index_open
@@ -190,15 +191,21 @@ def timeline_days(filters: Filters) -> list[Day]:
 
 def _session(db: sqlite3.Connection, ref: Ref) -> tuple[int, SessionFacts]:
     if ref.origin:
-        raise Refusal(f"That can't be done with a ref from {ref.origin}; `memvet show` reads it.")
+        raise Refusal(
+            gettext("That can't be done with a ref from %s; `memvet show` reads it.") % ref.origin
+        )
     if not db.in_transaction:
         db.execute("BEGIN")  # one moment, while an update goes on
     named = "s.source = ?1 AND s.name >= ?2 AND s.name < ?2 || char(1114111) AND s.records"
     rows = db.execute(f"{_SESSION} WHERE {named} ORDER BY s.name LIMIT 2", ref[:2]).fetchall()
     if not rows:
-        raise Refusal(f"No {ref.source} session has that name; its transcript may be gone.")
+        raise Refusal(
+            gettext("No %s session has that name; its transcript may be gone.") % ref.source
+        )
     if len(rows) > 1 and rows[0][2] != ref.session:
-        raise Refusal(f"Several {ref.source} sessions start with that; give more of the name.")
+        raise Refusal(
+            gettext("Several %s sessions start with that; give more of the name.") % ref.source
+        )
     return rows[0][0], _facts(rows[0])
 
 
@@ -218,7 +225,7 @@ def _entries(db: sqlite3.Connection, ids: list[int]) -> Iterator[Entry]:
 
 def _record(db: sqlite3.Connection, session: int, ref: Ref) -> int:
     if not ref.record:
-        raise Refusal("That ref names a whole session; add a record, or its number.")
+        raise Refusal(gettext("That ref names a whole session; add a record, or its number."))
     if ref.record.isdecimal():
         if not 1 <= int(ref.record) <= len(ids := _ids(db, session)):
             raise Refusal(f"That session has {count(len(ids), 'record')}.")
@@ -226,7 +233,7 @@ def _record(db: sqlite3.Connection, session: int, ref: Ref) -> int:
     query = "SELECT id FROM records WHERE session = ? AND key = ?"
     if row := db.execute(query, [session, key_parse(ref.record)]).fetchone():
         return int(row[0])
-    raise Refusal("That session has no such record; it may have been rewritten.")
+    raise Refusal(gettext("That session has no such record; it may have been rewritten."))
 
 
 def _facts(row: tuple[Any, ...]) -> SessionFacts:

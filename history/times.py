@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from base.errors import Refusal
+from base.translating import gettext as _
 
 _UNITS = {
     "s": 1,
@@ -33,7 +34,7 @@ def time_parse(text: str, *, is_end: bool = False) -> datetime:
         return (moment + timedelta(is_end and len(text) <= 10)).astimezone()
     except (ValueError, OverflowError, OSError):
         raise Refusal(
-            "A time is today, yesterday, a span such as 90m or 3d, or a date such as 2026-03-01."
+            _("A time is today, yesterday, a span such as 90m or 3d, or a date such as 2026-03-01.")
         ) from None
 
 

@@ -13,6 +13,7 @@ from unicodedata import normalize
 from base.errors import Refusal
 from base.scope import Scope, scope_named, scope_of
 from base.text.secrets import secrets_mask
+from base.translating import gettext
 from journal.entries import JournalEntry, project_labels, topic_key
 from journal.folder import day_files, day_path, day_text
 from journal.lines import PROJECT_KEY, RESOLVED, entry_parse, line_clock, resolution_parse
@@ -60,7 +61,7 @@ def entry_get(entry_id: str) -> JournalEntry:
         for entry in _day_entries(day, day_path(day)):
             if entry.id == wanted:
                 return _masked(entry)
-    raise Refusal("The journal has no entry with that id; `memvet journal` lists them.")
+    raise Refusal(gettext("The journal has no entry with that id; `memvet journal` lists them."))
 
 
 def positions_find(scope: Scope | None, *, query: str = "") -> list[Position]:
@@ -131,7 +132,10 @@ def _masked(entry: JournalEntry) -> JournalEntry:
 
 def _words(query: str) -> list[str]:
     if len(query) > MAX_QUERY_CHARS:
-        raise Refusal(f"The query has {len(query):,} characters; the limit is {MAX_QUERY_CHARS:,}.")
+        raise Refusal(
+            gettext("The query has %(size)s characters; the limit is %(limit)s.")
+            % {"size": f"{len(query):,}", "limit": f"{MAX_QUERY_CHARS:,}"}
+        )
     return [phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', _folded(query))]
 
 

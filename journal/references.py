@@ -15,6 +15,7 @@ from base.references import Standing, Tree, path_within
 from base.scope import Scope, scope_named
 from base.text.hidden import encodable
 from base.text.secrets import secrets_mask
+from base.translating import gettext as _
 from journal.entries import MAX_PATH_CHARS, JournalEntry, Reference
 from journal.folder import appending, day_append
 from journal.lines import resolution_line
@@ -72,14 +73,14 @@ def reference_resolve(
     path = next((name for name in _readings(path, here) if name in standings), "")
     if not (standing := standings.get(path)):
         cited = ", ".join(standings) or "no file"
-        raise Refusal(f"That entry doesn't cite that path; it cites {cited}.")
+        raise Refusal(_("That entry doesn't cite that path; it cites %s.") % cited)
     if standing.state != "ambiguous":
-        raise Refusal(f"{path} is {standing.state}, not ambiguous, so there is nothing to choose.")
+        raise Refusal(_("%s is not ambiguous, so there is nothing to choose.") % path)
     chosen = next((name for name in _readings(chosen, here) if name in standing.candidates), "")
     if not chosen:
-        raise Refusal(f"Choose one of the candidates: {', '.join(standing.candidates)}.")
+        raise Refusal(_("Choose one of the candidates: %s.") % ", ".join(standing.candidates))
     if encodable(chosen) != chosen:
-        raise Refusal("That file's name is not valid Unicode; rename it.")
+        raise Refusal(_("That file's name is not valid Unicode; rename it."))
     with appending():
         day_append(entry.time.date(), [resolution_line(entry, path, chosen)])
     return entry_get(entry.id)
@@ -99,7 +100,9 @@ def note_read(path: str, *, scope: Scope) -> Note:
             path_within(root, str(file))
             break
     else:
-        raise Refusal(f"{ref.path} is outside this project and the folder that notes_dir names.")
+        raise Refusal(
+            _("%s is outside this project and the folder that notes_dir names.") % ref.path
+        )
     return Note(ref, standing, _text(file))
 
 
@@ -128,7 +131,7 @@ def _citation(
                     for ref, standing in lookout.standings(entry):
                         if key(name) in map(key, (ref.path, standing.now or ref.path)):
                             return entry, ref, standing
-    raise Refusal("No entry of this project cites that path; only cited files can be read.")
+    raise Refusal(_("No entry of this project cites that path; only cited files can be read."))
 
 
 def _spelling_key(path: str) -> str:
@@ -139,8 +142,11 @@ def _text(file: Path) -> str:
     from base.text.decoding import decode  # late: it is slow to import
 
     if file.stat().st_size > MAX_NOTE_BYTES:
-        raise Refusal(f"{file.name} is over {MAX_NOTE_BYTES // 10**6} MB; open the file itself.")
+        raise Refusal(
+            _("%(name)s is over %(limit)s MB; open the file itself.")
+            % {"name": file.name, "limit": MAX_NOTE_BYTES // 10**6}
+        )
     with suppress(Refusal):
         if "\0" not in (text := decode(file.read_bytes()).text):
             return secrets_mask(encodable(text).replace("\r\n", "\n"))
-    raise Refusal(f"{file.name} is not text in an encoding that memvet knows.")
+    raise Refusal(_("%s is not text in an encoding that memvet knows.") % file.name)

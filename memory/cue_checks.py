@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from base.errors import Refusal
+from base.translating import gettext as _
 
 MOST_GLOBS = 256  # of one card, once its braces are expanded
 _MOST_CHOICES = 64  # of one glob
@@ -33,17 +34,17 @@ def glob_tidy(glob: str) -> str:
     if not (glob := glob.strip()):
         return ""
     if glob.startswith("!") or "!(" in glob:
-        raise Refusal("A path can't exclude files with `!`; name those that the card is for.")
+        raise Refusal(_("A path can't exclude files with `!`; name those that the card is for."))
     if "\\" in glob:
-        raise Refusal("A path has a backslash; write `/` between folders, on Windows too.")
+        raise Refusal(_("A path has a backslash; write `/` between folders, on Windows too."))
     if re.match(r"~(?:/|$)|\$HOME/|[A-Za-z]:/|\w+://", glob):
         raise path_outside()
     if re.search(r"[@+?*]\([^()]*\|", glob):
-        raise Refusal("A path has choices written as `(a|b)`; write them as `{a,b}`.")
+        raise Refusal(_("A path has choices written as `(a|b)`; write them as `{a,b}`."))
     glob = re.sub(r"\{[^{}]*\}", lambda braces: re.sub(r" *, *", ",", braces[0]), glob)
     names = [name for name in re.sub(r"\*{3,}", "**", glob).split("/") if name not in ("", ".")]
     if not names:
-        raise Refusal("A path names the whole project; a card for all of it needs no path.")
+        raise Refusal(_("A path names the whole project; a card for all of it needs no path."))
     is_tied = len(names) == 1 and glob.startswith(("/", "./"))
     is_tied = is_tied or names[0].startswith(("!", "~"))
     glob = "./" * is_tied + "/".join(names) + ("/" if glob.endswith("/") else "")
@@ -53,7 +54,9 @@ def glob_tidy(glob: str) -> str:
 
 
 def path_outside() -> Refusal:
-    return Refusal("A path is outside the project; write it from the project's root, as `src/**`.")
+    return Refusal(
+        _("A path is outside the project; write it from the project's root, as `src/**`.")
+    )
 
 
 def glob_choices(glob: str) -> list[str]:
@@ -62,13 +65,17 @@ def glob_choices(glob: str) -> list[str]:
     while any("{" in choice or "}" in choice for choice in choices):
         choices = list(dict.fromkeys(new for choice in choices for new in _opened(choice)))
         if len(choices) > _MOST_CHOICES:
-            raise Refusal(f"A path's braces give over {_MOST_CHOICES} choices; use `*` instead.")
+            raise Refusal(
+                _("A path's braces give over %s choices; use `*` instead.") % _MOST_CHOICES
+            )
     return choices
 
 
 def globs_check(globs: Iterable[str]) -> None:
     if sum(len(glob_choices(glob)) for glob in globs) > MOST_GLOBS:
-        raise Refusal(f"The paths' braces give over {MOST_GLOBS} choices in all; use `*` instead.")
+        raise Refusal(
+            _("The paths' braces give over %s choices in all; use `*` instead.") % MOST_GLOBS
+        )
 
 
 def command_tidy(command: str) -> str:
@@ -78,13 +85,15 @@ def command_tidy(command: str) -> str:
         return ""
     if re.search(r"[|;&<>`()]", command):
         raise Refusal(
-            "A command is a pipeline or has other shell syntax; give one program and some of its "
-            "words, such as `npm install`."
+            _(
+                "A command is a pipeline or has other shell syntax; give one program and some of "
+                "its words, such as `npm install`."
+            )
         )
     if re.search("['\"]", command):
-        raise Refusal("A command has quotation marks; give bare words, such as `git commit -m`.")
+        raise Refusal(_("A command has quotation marks; give bare words, such as `git commit -m`."))
     if not re.fullmatch(r"(?:[^=]*[/\\])?[\w.][\w.+-]*", words[0]):
-        raise Refusal("A command must start with the name of a program, as `git push` does.")
+        raise Refusal(_("A command must start with the name of a program, as `git push` does."))
     return command
 
 
@@ -92,7 +101,7 @@ def error_tidy(error: str) -> str:
     letters = "".join(filter(str.isalnum, error))
     # Counted in bytes too, since two Chinese characters are a word.
     if error.strip() and (len(letters) < 2 or len(letters.encode()) < 3):
-        raise Refusal("An error is too short to tell from other output; give a phrase of it.")
+        raise Refusal(_("An error is too short to tell from other output; give a phrase of it."))
     return " ".join(error.split())
 
 
@@ -100,16 +109,18 @@ def _opened(glob: str) -> list[str]:
     """Expand the first of the innermost braces."""
     if not (braces := re.search(r"\{([^{}]*)\}", glob)):
         if "{" in glob or "}" in glob:
-            raise Refusal("A path has a brace without its partner; write choices as `*.{ts,tsx}`.")
+            raise Refusal(
+                _("A path has a brace without its partner; write choices as `*.{ts,tsx}`.")
+            )
         return [glob]
     if ".." in braces[1]:
-        raise Refusal("A path has `..` in braces; list the choices, or use `*` or `[0-9]`.")
+        raise Refusal(_("A path has `..` in braces; list the choices, or use `*` or `[0-9]`."))
     return [glob[: braces.start()] + part + glob[braces.end() :] for part in braces[1].split(",")]
 
 
 def _choice_check(names: list[str]) -> None:
     if ".." in names:
-        raise Refusal("A path has `..`; write it from the project's root, as `src/**`.")
+        raise Refusal(_("A path has `..`; write it from the project's root, as `src/**`."))
     spare = sum(len(re.findall(r"\*+", name)[1:]) for name in names)
     if spare > _MOST_SPARE_STARS or names.count("**") > _MOST_GLOBSTARS:
-        raise Refusal("A path has too many stars to be matched quickly; use fewer.")
+        raise Refusal(_("A path has too many stars to be matched quickly; use fewer."))

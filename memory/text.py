@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 from base.errors import Refusal
 from base.text.unreviewed import defuse_tags
+from base.translating import gettext as _
 from memory.cue_checks import command_tidy, error_tidy, glob_tidy
 from memory.fields import Field, FlagField, ListField
 
@@ -36,7 +37,7 @@ _PASSAGE_CHARS = 400
 
 def kind_parse(kind: str) -> str:
     if (parsed := kind.strip().lower()) not in KINDS:
-        raise Refusal(f"The kind must be one of {', '.join(KINDS)}.")
+        raise Refusal(_("The kind must be one of %s.") % ", ".join(KINDS))
     return parsed
 
 

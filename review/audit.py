@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from base.engines import Store
 from base.errors import Refusal
@@ -36,8 +37,11 @@ def writing() -> Iterator[None]:
     with locked():
         if faulty := triggers_faulty(raw_connection()):
             raise Refusal(
-                f"The database trigger {faulty[0]} is missing or altered, so nothing can be "
-                "changed; run `memvet audit verify`, then `memvet audit repair`."
+                _(
+                    "The database trigger %s is missing or altered, so nothing can be changed; "
+                    "run `memvet audit verify`, then `memvet audit repair`."
+                )
+                % faulty[0]
             )
         start = audit_head()[0]
         yield

@@ -74,7 +74,7 @@ def card_tag(
     with writing():
         card = card_in_state(card_id, Card.State.LIVE, seen=seen)
         if not (card.is_intact and (old := card.revision)):
-            raise Refusal(f"The text of {card.id} was altered; run `memvet audit verify`.")
+            raise Refusal(_("The text of %s was altered; run `memvet audit verify`.") % card.id)
         tags = [tag for tag in dict.fromkeys((*card.text.tags, *add)) if tag not in remove]
         checked = draft_check(Draft.of(body=card.id, tags=tags)).extras["tags"]
         text = card.text._replace(tags=checked)
@@ -123,7 +123,7 @@ def proposal_reword(
         proposals = Proposal.objects.with_text().filter(id=id_parse(proposal_id))
         proposal = require_pending(proposals.first(), id_parse(proposal_id))
         if not proposal.rewords:
-            raise Refusal(f"{proposal.id} brings no new text to edit; approve or reject it.")
+            raise Refusal(_("%s brings no new text to edit; approve or reject it.") % proposal.id)
         card = proposal.card
         if card.revision:
             card = card_in_state(card.id, Card.State.LIVE, seen=seen or proposal.base_id)

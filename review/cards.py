@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from base.errors import Refusal
 from base.limit import limit_now
@@ -20,11 +21,15 @@ from review.models import AuditEntry
 from review.privacy import privacy_set
 from review.repeats import twin_refuse
 
-_WRONG_STATE: dict[str, str] = {
-    Card.State.DRAFT: "was never approved; only a verdict in the queue can make it live",
-    Card.State.LIVE: "is live, not in the bin",
-    Card.State.DELETED: "is in the bin; restore it first",
-    Card.State.PURGED: f"is gone for good; the bin keeps a card for {BIN_DAYS} days",
+_WRONG_STATE = {
+    Card.State.DRAFT: gettext_lazy(
+        "Card %(card)s was never approved; only a verdict in the queue can make it live."
+    ),
+    Card.State.LIVE: gettext_lazy("Card %(card)s is live, not in the bin."),
+    Card.State.DELETED: gettext_lazy("Card %(card)s is in the bin; restore it first."),
+    Card.State.PURGED: gettext_lazy(
+        "Card %(card)s is gone for good; the bin keeps a card for %(days)d days."
+    ),
 }
 
 
@@ -32,11 +37,13 @@ def card_in_state(card_id: str, state: str, *, seen: int | None = None) -> Card:
     """`seen` is the revision that was on the reviewer's screen, and must still be the card's."""
     card = Card.objects.with_text().filter(id=id_parse(card_id)).first()
     if card is None and limit_now():
-        raise Refusal(f"No card in the projects that you review has the id {id_parse(card_id)}.")
+        raise Refusal(
+            _("No card in the projects that you review has the id %s.") % id_parse(card_id)
+        )
     if card is None:
-        raise Refusal(f"No card has the id {id_parse(card_id)}; `memvet cards` lists them.")
+        raise Refusal(_("No card has the id %s; `memvet cards` lists them.") % id_parse(card_id))
     if card.state != state:
-        raise Refusal(f"Card {card.id} {_WRONG_STATE[card.state]}.")
+        raise Refusal(_WRONG_STATE[Card.State(card.state)] % {"card": card.id, "days": BIN_DAYS})
     if seen not in (None, card.revision_id):
         raise Refusal(_("Card %s has changed since you opened it; read it again.") % card.id)
     return card
@@ -78,10 +85,10 @@ def core_move(
             raise Refusal(_("Core has changed since you opened it; reload, and try again."))
         if card_id not in order:
             raise Refusal(
-                f"Card {card_id} is not in core here; `memvet core` lists those that are."
+                _("Card %s is not in core here; `memvet core` lists those that are.") % card_id
             )
         if not 1 <= place <= len(cards):
-            raise Refusal(f"The place must be from 1 to {len(cards)}.")
+            raise Refusal(_("The place must be from 1 to %s.") % len(cards))
         if (old := order.index(card_id) + 1) != place:
             shifted = cards[min(old, place) - 1 : max(old, place)]
             limit_require(by.name, *(card.place for card in shifted))

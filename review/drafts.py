@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from base.errors import Refusal
 from base.text.secrets import secret_refuse
+from base.translating import gettext as _
 from memory.cue_checks import globs_check, globs_split, path_outside
 from memory.fields import Field, FlagField, ListField
 from memory.ids import id_parse
@@ -68,7 +69,7 @@ class Draft:
             **{name: EXTRAS[name].value(value) for name, value in self.extras.items()},
         )
         if text.guard and not (text.commands or text.paths):
-            raise Refusal("A guard needs a command or a path to refuse; give it one.")
+            raise Refusal(_("A guard needs a command or a path to refuse; give it one."))
         return text
 
 
@@ -92,7 +93,7 @@ def draft_check(draft: Draft, checkout: Path | None = None) -> Draft:
         raise Refusal("To move a card, name it alone in `replaces`, and give one place for it.")
     asks = draft.core or draft.retire or draft.merges or draft.is_global or move_to
     if not body and not (draft.replaces and asks):
-        raise Refusal("The body is empty; write the fact to remember.")
+        raise Refusal(_("The body is empty; write the fact to remember."))
     return replace(
         draft,
         body=body,
@@ -138,13 +139,16 @@ def _field_check(declared: Field, value: Any) -> Any:
 def text_check(field: str, text: str, limit: int) -> str:
     """Tidy a text. Refuse it if it is too long, is not plain text, or holds a secret."""
     if len(text) > limit:
-        raise Refusal(f"The {field} has {len(text):,} characters; the limit is {limit:,}.")
+        raise Refusal(
+            _("The %(field)s has %(size)s characters; the limit is %(limit)s.")
+            % {"field": _(field), "size": f"{len(text):,}", "limit": f"{limit:,}"}
+        )
     if "\0" in text:
-        raise Refusal(f"The {field} holds a NUL character; send plain text.")
+        raise Refusal(_("The %s holds a NUL character; send plain text.") % _(field))
     try:
         text.encode()
     except UnicodeEncodeError:
-        raise Refusal(f"The {field} is not valid Unicode; send it as UTF-8.") from None
+        raise Refusal(_("The %s is not valid Unicode; send it as UTF-8.") % _(field)) from None
     secret_refuse(field, text)
     return text.replace("\r\n", "\n").removeprefix("\ufeff").strip()
 
@@ -155,6 +159,9 @@ def reason_check(reason: str) -> str:
 
 def _list_check(field: str, items: Sequence[str], limit: int) -> tuple[str, ...]:
     if len(items) > MAX_LIST_ITEMS:
-        raise Refusal(f"There are {len(items):,} {field}s; the limit is {MAX_LIST_ITEMS}.")
+        raise Refusal(
+            _("There are %(size)s %(field)ss; the limit is %(limit)s.")
+            % {"size": f"{len(items):,}", "field": _(field), "limit": MAX_LIST_ITEMS}
+        )
     lines = (text_check(field, item, limit).replace("\n", " ") for item in items)
     return tuple(dict.fromkeys(line for line in lines if line))

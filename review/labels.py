@@ -20,6 +20,13 @@ FIELD_LABELS = {
     "until": _("Last day"),
     "context": _("Under the heading"),
 }
+# Words that refusals are filled in with: what a value is called, and what became of a proposal.
+REFUSAL_WORDS = (
+    *(_("title"), _("body"), _("kind"), _("tag"), _("file"), _("path"), _("command")),
+    *(_("error"), _("end date"), _("context"), _("quote"), _("reason")),
+    *(_("evidence ref"), _("card"), _("name"), _("project")),
+    *(_("pending"), _("approved"), _("rejected"), _("superseded")),
+)
 # Shown in an empty input. A field needs none.
 FIELD_HINTS = {
     "title": _("Optional"),

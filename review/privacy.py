@@ -1,6 +1,7 @@
 """Cards that are never published. The audit log holds the choice, since it takes a reviewer."""
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from base.errors import Refusal
 from review.audit import Authority, audit_append
@@ -38,6 +39,6 @@ def privacy_reverse(step: AuditEntry, *, by: Authority) -> None:
     undone = rows.filter(action="undo").values("batch")
     if rows.filter(action__in=PRIVACY_ACTIONS).exclude(batch__in=undone).exists():
         raise Refusal(
-            f"Card {step.card} has changed since that verdict; undo the later change first."
+            _("Card %s has changed since that verdict; undo the later change first.") % step.card
         )
     privacy_set(step.card, private=step.action == _OFF, by=by, batch="")

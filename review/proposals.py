@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from base.database import time_stored
 from base.errors import Flood, Refusal
@@ -42,12 +44,14 @@ _CONFINED = "This token may propose only for its own projects, not for all of th
 _NO_SUCH_QUOTE = " Its quote was not found in any transcript, so it is flagged."
 _COUNTED = " It is counted on that card as a repeat, so follow the card."
 _FATES = {
-    "pending": "The same text already waits for review as {id}.",
-    "live": "The same text is already approved, as card {card}.",
-    "rejected": "The same text was rejected{why}; don't propose it again.",
-    "superseded": "The same text was reviewed before: {reason}.",
-    "deleted": "The same text was card {card}, which a reviewer deleted{why}.",
-    "replaced": "That is an earlier wording of card {card}; read the card for the present one.",
+    "pending": gettext_noop("The same text already waits for review as {id}."),
+    "live": gettext_noop("The same text is already approved, as card {card}."),
+    "rejected": gettext_noop("The same text was rejected{why}; don't propose it again."),
+    "superseded": gettext_noop("The same text was reviewed before: {reason}."),
+    "deleted": gettext_noop("The same text was card {card}, which a reviewer deleted{why}."),
+    "replaced": gettext_noop(
+        "That is an earlier wording of card {card}; read the card for the present one."
+    ),
 }
 
 
@@ -85,10 +89,10 @@ class Receipt(NamedTuple):
                 * (UNSUPPORTED in proposal.flags)
             )
         fate, reason = self.fate
-        why = f" (reason: {reason})" if reason else ""
+        why = _(" (reason: %s)") % reason if reason else ""
         card = self.facts["card"]
-        sentence = _FATES[fate].format(id=proposal.id, card=card, why=why, reason=reason)
-        return f"Duplicate, not queued. {sentence}{_COUNTED * self.is_repeat}"
+        sentence = _(_FATES[fate]).format(id=proposal.id, card=card, why=why, reason=reason)
+        return _("Duplicate, not queued. %s") % sentence + _COUNTED * self.is_repeat
 
 
 def _changes_note(proposal: Proposal) -> str:
@@ -189,7 +193,7 @@ def _file_cues(earlier: Proposal, text: CardText, draft: Draft, caller: Caller) 
 
 def _file_change(card: Card, draft: Draft, caller: Caller) -> Receipt:
     if draft.move_to == card.place:
-        raise Refusal(f"Card {card.id} applies there already.")
+        raise Refusal(_("Card %s applies there already.") % card.id)
     if draft.move_to:
         return _file_request(card, card.text, draft, caller, move_to=draft.move_to)
     move_to = GLOBAL if draft.is_global and card.project and not draft.retire else ""
@@ -316,7 +320,7 @@ def _index_on_commit() -> None:
 def _live_card(card_id: str, caller: Caller) -> Card:
     card = Card.objects.live().visible_in(caller.scope).filter(id=card_id).first()
     if card is None:
-        raise Refusal(f"No approved card here has the id {card_id}; take an id from a recall.")
+        raise Refusal(_("No approved card here has the id %s; take an id from a recall.") % card_id)
     return card
 
 

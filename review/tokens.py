@@ -101,7 +101,7 @@ def project_asked(text: str, token: AgentToken) -> str:
         return text
     if key := _project_named(text, scope_named(*token.projects).keys):
         return key
-    raise Refusal("No project here has that name; give its git remote, as example.com/shop/api.")
+    raise Refusal(_("No project here has that name; give its git remote, as example.com/shop/api."))
 
 
 def _project_named(text: str, among: Sequence[str] = ()) -> str:

@@ -94,7 +94,10 @@ def verdict_undo(batch: str | None = None, *, by: Authority) -> Undone:
     except Refusal as refusal:
         if not done:
             raise
-        raise Refusal(f"Undid {done:,} of {len(steps):,} steps, and stopped. {refusal}") from None
+        raise Refusal(
+            _("Undid %(done)s of %(steps)s steps, and stopped. %(cause)s")
+            % {"done": f"{done:,}", "steps": f"{len(steps):,}", "cause": refusal}
+        ) from None
     steps.sort(key=lambda step: step.seq)
     proposals = [step.proposal for step in steps if step.proposal and step.proposal not in own]
     changes = (step for step in steps if step.state or step.action in PRIVACY_ACTIONS)
@@ -166,7 +169,9 @@ def _reverse(
             reason += f"; read in {count(len(sessions), 'session')}" if sessions else "; unread"
         revision = Revision.objects.filter(id=before.revision or 0).first()
         if revision and revision.digest != before.digest:
-            raise Refusal(f"The earlier text of {card.id} was altered; run `memvet audit verify`.")
+            raise Refusal(
+                _("The earlier text of %s was altered; run `memvet audit verify`.") % card.id
+            )
         place = _place(before) if _is_move(step) else ""
         if revision and before.state == Card.State.LIVE:
             twin_refuse(card, revision.text, leaving=together, place=place)
@@ -236,16 +241,22 @@ def _require_standing(step: AuditEntry, card: Card, proposal: Proposal | None) -
     if proposal and proposal.status != Proposal.STATUS_AFTER.get(
         step.action, Proposal.Status.PENDING
     ):
-        raise Refusal(f"{proposal.id} is now {proposal.outcome}; undo that first.")
+        raise Refusal(
+            _("%(proposal)s is now %(outcome)s; undo that first.")
+            % {"proposal": proposal.id, "outcome": _(proposal.outcome)}
+        )
     moved = (card.state, card.revision_id, card.core) != (step.state, step.revision, step.core)
     moved |= _is_move(step) and _place(step) != card.place
     # A proposal can return only to the kind of card that it was made for.
     orphaned = proposal and (proposal.base_id is None) != (card.revision_id is None)
     if card.state == Card.State.PURGED or (moved if step.state else orphaned):
         raise Refusal(
-            f"Card {card.id} has changed since that verdict; undo the later change first."
+            _("Card %s has changed since that verdict; undo the later change first.") % card.id
         )
     leaves_draft = step.state and step.standing_before.state == Card.State.DRAFT
     if leaves_draft and (later := card.proposals.pending().first()):
         # Rejecting the edit would not help `undo`, which would then take back that rejection.
-        raise Refusal(f"{later.id} waits to change card {card.id}; delete the card instead.")
+        raise Refusal(
+            _("%(proposal)s waits to change card %(card)s; delete the card instead.")
+            % {"proposal": later.id, "card": card.id}
+        )

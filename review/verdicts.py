@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from base.database import in_turns
 from base.errors import Refusal
@@ -45,9 +46,18 @@ class Conflict(Refusal):
         new = proposal.revision.text if proposal.rewords else card.text
         difference = "\n".join(difference_lines(old, new))
         super().__init__(
-            f"Conflict: card {card.id} has changed since {proposal.id} was proposed, so nothing "
-            f"was overwritten. The difference now:\n{difference}\n"
-            f"To go ahead: memvet approve {proposal.id} --over {card.revision_id}"
+            _(
+                "Conflict: card %(card)s has changed since %(proposal)s was proposed, so nothing "
+                "was overwritten. The difference now:\n"
+                "%(difference)s\n"
+                "To go ahead: memvet approve %(proposal)s --over %(revision)s"
+            )
+            % {
+                "card": card.id,
+                "proposal": proposal.id,
+                "difference": difference,
+                "revision": card.revision_id,
+            }
         )
 
 
@@ -93,7 +103,10 @@ def proposal_approve(
     """One step of a verdict. Call inside `writing()`; it refuses before it writes."""
     card, retire = proposal.card, proposal.action == Proposal.Action.RETIRE
     if card.state == Card.State.DELETED and not retire:
-        raise Refusal(f"Card {card.id} is in the bin; restore it first, or reject {proposal.id}.")
+        raise Refusal(
+            _("Card %(card)s is in the bin; restore it first, or reject %(proposal)s.")
+            % {"card": card.id, "proposal": proposal.id}
+        )
     if card.revision_id != (over or proposal.base_id) and card.revision_id is not None:
         raise Conflict(proposal)
     require_intact(proposal)
@@ -171,7 +184,7 @@ def proposal_reject(proposal: Proposal, *, by: Actor, reason: str, batch: str) -
 def proposals_snooze(ids: Iterable[str], *, by: Authority, days: int = SNOOZE_DAYS) -> Outcome:
     """Keep them out of the queue for that long; 0 brings them back now."""
     if not 0 <= days <= 365:
-        raise Refusal("A snooze lasts from 0 to 365 days.")
+        raise Refusal(_("A snooze lasts from 0 to 365 days."))
 
     def snooze(proposal: Proposal, batch: str) -> None:
         about = {"card": proposal.card_id, "proposal": proposal.id}
@@ -189,17 +202,24 @@ def require_intact(proposal: Proposal) -> None:
     query = "SELECT digest FROM audit_log WHERE proposal = ? AND action = 'propose'"
     if (proposal.revision.digest,) not in raw_connection().execute(query, [proposal.id]).fetchall():
         raise Refusal(
-            f"{proposal.id} is not the text that was proposed; run `memvet audit verify`."
+            _("%s is not the text that was proposed; run `memvet audit verify`.") % proposal.id
         )
 
 
 def require_pending(proposal: Proposal | None, proposal_id: str) -> Proposal:
     if proposal is None and limit_now():
-        raise Refusal(f"No proposal in the projects that you review has the id {proposal_id}.")
+        raise Refusal(_("No proposal in the projects that you review has the id %s.") % proposal_id)
     if proposal is None:
-        raise Refusal(f"No proposal has the id {proposal_id}; `memvet queue` lists them.")
+        raise Refusal(_("No proposal has the id %s; `memvet queue` lists them.") % proposal_id)
     if proposal.status != Proposal.Status.PENDING:
-        raise Refusal(f"{proposal.id} was already {proposal.outcome} by {proposal.decided_by}.")
+        raise Refusal(
+            _("%(proposal)s was already %(outcome)s by %(reviewer)s.")
+            % {
+                "proposal": proposal.id,
+                "outcome": _(proposal.outcome),
+                "reviewer": proposal.decided_by,
+            }
+        )
     return proposal
 
 
@@ -239,7 +259,10 @@ def _absorbed_cards(proposal: Proposal) -> list[Card]:
     for card in cards:
         if card.revision_id != proposal.absorbs[card.id]:
             raise Refusal(
-                f"Card {card.id} has changed since {proposal.id} asked to absorb it; "
-                "reject this merge, and propose it again."
+                _(
+                    "Card %(card)s has changed since %(proposal)s asked to absorb it; reject this "
+                    "merge, and propose it again."
+                )
+                % {"card": card.id, "proposal": proposal.id}
             )
     return cards

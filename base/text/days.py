@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from unicodedata import normalize
 
 from base.errors import Refusal
+from base.translating import gettext as _
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _WEEKDAYS_ZH = "一二三四五六日"
@@ -39,9 +40,12 @@ def day_parse(text: str, today: date | None = None) -> date:
         text = re.sub("[年月]", "-", re.sub(r"^(?=\d\d年)", "20", text)).rstrip("日号")
         first, *others = sorted(_readings(text, today))
         if others:
-            raise Refusal(f"That date could be {first} or {others[0]}; write it in that form.")
+            raise Refusal(
+                _("That date could be %(first)s or %(other)s; write it in that form.")
+                % {"first": first, "other": others[0]}
+            )
         return first
-    raise Refusal("That is not a date; write it as 2027-03-31, with its month and day.")
+    raise Refusal(_("That is not a date; write it as 2027-03-31, with its month and day."))
 
 
 def relative_days(text: str, today: date) -> list[tuple[re.Match[str], date]]:

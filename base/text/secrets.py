@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from base.errors import Refusal
 from base.text.hidden import INVISIBLE
 from base.text.secret_rules import CONTEXT_RULES, RULES, Rule, regex
+from base.translating import gettext
 
 # Full-width and mathematical characters, and wide spaces. Chinese commas stay as they are:
 # they end a value, and folding them would slow every Chinese card.
@@ -46,8 +47,11 @@ def secrets_mask(text: str) -> str:
 def secret_refuse(field: str, text: str) -> None:
     if kind := secret_find(text):
         raise Refusal(
-            f"The {field} seems to hold a secret ({kind}); in its place, write the name of the "
-            "variable that holds it, such as $API_KEY, or say where it is kept."
+            gettext(
+                "The %(field)s seems to hold a secret (%(kind)s); in its place, write the name of "
+                "the variable that holds it, such as $API_KEY, or say where it is kept."
+            )
+            % {"field": gettext(field), "kind": kind}
         )
 
 

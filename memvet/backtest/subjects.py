@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from base.errors import Refusal
 from base.scope import Scope, scope_named
+from base.translating import gettext as _
 from ledger.caller import shell_caller
 from memory.ids import id_parse
 from memory.live import live_card
@@ -38,7 +39,9 @@ def subject_named(name: str) -> Subject:
     proposals = Proposal.objects.with_text()
     if proposal := proposals.filter(id=id_).first() or proposals.pending().filter(card=id_).last():
         return Subject(proposal.revision.text, project_scope(proposal.card.scope_key))
-    raise Refusal(f"No card or proposal has the id {id_}; see `memvet cards` or `memvet queue`.")
+    raise Refusal(
+        _("No card or proposal has the id %s; see `memvet cards` or `memvet queue`.") % id_
+    )
 
 
 def subject_replicated(name: str, source: Source) -> Subject:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from base.errors import Refusal
 from base.grants import INVITE, granted
 from base.scope import Scope, scope_named
+from base.translating import gettext as _
 from sharing.invites import Invite, invite_format, machine_mark, secret_make
 from sharing.protocol import Denied
 from sharing.share.identity import identity_pin
@@ -99,7 +100,9 @@ def access_find(who: str) -> list[Access]:
     everyone = access_list()
     found = [a for a in everyone if a.id == who] or [a for a in everyone if who and a.name == who]
     if not found:
-        raise Refusal("No reader or invite has that id or name; `memvet share access` lists them.")
+        raise Refusal(
+            _("No reader or invite has that id or name; `memvet share access` lists them.")
+        )
     return found
 
 
@@ -107,7 +110,7 @@ def access_revoke(who: str) -> Access:
     found = access_find(who)
     live = [access for access in found if access.state not in ("expired", "revoked")] or found[:1]
     if len(live) > 1:
-        raise Refusal(f"Several have that name; give one of {', '.join(a.id for a in live)}.")
+        raise Refusal(_("Several have that name; give one of %s.") % ", ".join(a.id for a in live))
     with records(write=True) as db:
         db.execute(
             "UPDATE access SET revoked = ? WHERE id = ? AND revoked IS NULL",

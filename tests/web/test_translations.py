@@ -10,9 +10,10 @@ from collections import Counter
 import pytest
 from django.conf import settings
 
-from memory.text import KINDS
+from memory.fields import FlagField
+from memory.text import FIELDS, KINDS
 from review import labels
-from tests.helpers import approved
+from tests.helpers import FAKE_KEY, approved
 
 CATALOGUE = "locale/zh_Hans/LC_MESSAGES/django"
 CHINESE = {"Accept-Language": "zh-CN,zh;q=0.9"}
@@ -68,3 +69,30 @@ def test_a_label_is_translated_and_its_stored_value_is_not(web):
 def test_a_wrong_password_is_refused_in_chinese(reviewer, client):
     guess = {"username": reviewer.name, "password": "not this one"}
     assert "密码错误。" in client.post("/signin/", guess, headers=CHINESE).text
+
+
+@pytest.mark.parametrize(
+    ("fields", "chinese"),
+    [
+        ({"body": f"The key is {FAKE_KEY}"}, "正文中似乎含有密钥"),
+        ({"title": "x" * 5000}, "标题有 5,000 个字符"),
+        ({"until": "soon"}, "这不是日期"),
+        ({"paths": "../up"}, "有路径"),
+        ({"guard": "on"}, "守卫需要"),
+    ],
+)
+def test_what_is_wrong_with_a_card_is_said_in_chinese(web, fields, chinese):
+    form = {"body": "Use uv.", "project": "global"} | fields
+    assert chinese in web.post("/cards/new/", form, headers=CHINESE).text
+    assert chinese not in web.post("/cards/new/", form).text
+
+
+def test_a_refused_verdict_and_search_are_explained_in_chinese(web):
+    card = approved("Use uv.")
+    assert "不在回收站中" in web.post(f"/cards/{card}/restore/", {"seen": 1}, headers=CHINESE).text
+    assert "查询超过了" in web.get("/history/", {"q": "word " * 900}, headers=CHINESE).text
+
+
+def test_every_field_has_a_name_for_refusals():
+    nouns = {field.noun for field in FIELDS.values() if not isinstance(field, FlagField)}
+    assert nouns <= set(map(str, labels.REFUSAL_WORDS))

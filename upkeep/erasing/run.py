@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from django.db import DatabaseError
+from django.utils.translation import gettext as _
 
 from base.database import engine, explain
 from base.engines import Store
@@ -70,7 +71,7 @@ def card_to_erase(given: str) -> str:
         return [card for (card,) in db.execute(query, {"id": given})]
 
     if not (found := named(raw_connection()) or _from_backups(named)):
-        raise Refusal(f"No card or proposal has the id {given}.")
+        raise Refusal(_("No card or proposal has the id %s.") % given)
     return found[0]
 
 
