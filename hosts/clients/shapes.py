@@ -18,7 +18,7 @@ CLAUDE_HOOKS = {
     "PostToolUseFailure": "after-tool",
 }
 CLAUDE_TOOLS = {
-    "before-tool": "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+    "before-tool": "Bash|PowerShell|Monitor|Edit|MultiEdit|Write|NotebookEdit",
     "after-tool": "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit",
 }
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from hosts.clients import client_named
 from hosts.clients.payload import Payload
 from hosts.hooks.tool_calls import moment_of
 from recall.moment import Moment
@@ -88,6 +89,22 @@ def test_an_edit_names_its_file_and_new_text(name, given):
 def test_a_patch_names_every_file(name, given):
     written = ("a.py", "b.py", "docs/c d.md", "e.py")
     assert read(name, given) == Moment("/shop", written=written, text="two\nthree")
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "given"),
+    [
+        ("claude", "Monitor", {"description": "Watch", "timeout_ms": 9, "command": "make"}),
+        ("grok", "bash", {"command": "make"}),
+        ("grok", "apply_patch", {"patch": PATCH}),
+    ],
+)
+def test_a_clients_rarer_ways_to_run_or_write_reach_the_guards(client, name, given):
+    entries = (entry for config in client_named(client).configs() for entry in config.entries)
+    (hook,) = (entry.value for entry in entries if entry.keys == ("hooks", "PreToolUse"))
+    assert name in hook["matcher"].split("|")
+    moment = read(name, given)
+    assert moment.command or moment.written
 
 
 def test_a_file_that_was_read_is_not_taken_for_output():
