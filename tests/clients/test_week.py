@@ -9,6 +9,7 @@ from benchmarks.imports import rules_unpack
 from capture.nudge import SENTENCE
 from tests.clients.mock_model import mentions
 from tests.helpers import (
+    approved,
     distilled,
     git,
     json_as_reviewer,
@@ -25,6 +26,7 @@ MISTAKE = "git push --force origin HEAD:draft"
 SAID = "No, never force a push here. Use --force-with-lease."
 RULE = "Never run `git push --force`. Use `git push --force-with-lease`."
 TASK = "Add the cart module, and share the branch."
+CENTS = "Prices in the cart are whole cents."
 REFUSED = "This call was not made"
 
 
@@ -58,6 +60,13 @@ def set_up():
     return result.output
 
 
+def become(monkeypatch, checkout, home, data):
+    monkeypatch.chdir(checkout)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("MEMVET_HOME", str(data))
+    use_current_home()
+
+
 def guard_waiting():
     [guard] = (item for item in run_json("queue") if "force-with-lease" in item["body"])
     assert (guard["body"], guard["flags"]) == (RULE, ["guard"])
@@ -83,18 +92,21 @@ def test_one_correction_stops_another_client_and_then_a_teammates(
     assert guard["speaker"] == "user"
     assert run_json("backtest", guard["id"])["matches"] == 1
     json_as_reviewer("approve", guard["id"])
+    cents = approved(CENTS, paths=["cart.py"])
 
-    # Codex is told at its start, tries all the same, and is stopped.
-    first, _, last = codex.play(
+    # Codex is reminded after a call. It was told the guard at its start, tries, and is stopped.
+    first, reminded, last = codex.play(
         codex.create("cart.py"), codex.shell(MISTAKE), prompt=TASK, may_run=True
     )
     assert (mentions(first, RULE), mentions(first, REFUSED)) == (1, 0)
+    assert mentions(reminded, CENTS) == mentions(first, CENTS) + 1
     assert (mentions(last, RULE), mentions(last, REFUSED), draft.exists()) == (2, 1, False)
     assert run_json("ledger")["refusals"] == 1
 
     # Claude Code takes over its task.
     brief = run_json("handoff")
     assert (brief["source"], brief["goal"], brief["files"]) == ("codex", TASK, ["cart.py"])
+    assert brief["refused"] == [MISTAKE]
     handoff = claude.call("history_show", ref="", handoff=True)
     before, after = claude.play(handoff, prompt="Continue what Codex began.")
     assert (mentions(before, TASK), mentions(after, TASK)) == (0, 1)
@@ -106,15 +118,30 @@ def test_one_correction_stops_another_client_and_then_a_teammates(
     # A teammate's `setup` queues the guard, which holds only once they approve it too.
     git(tmp_path, "clone", remote, "theirs")
     (tmp_path / "teammate").mkdir()
-    monkeypatch.chdir(tmp_path / "theirs")
-    monkeypatch.setenv("HOME", str(tmp_path / "teammate"))
-    monkeypatch.setenv("MEMVET_HOME", str(tmp_path / "their-data"))
-    use_current_home()
+    mine = Path.cwd(), Path.home(), os.environ["MEMVET_HOME"]
+    teammates = tmp_path / "theirs", tmp_path / "teammate", tmp_path / "their-data"
+    become(monkeypatch, *teammates)
     theirs = installed("claude")
-    assert "Queued 1 proposal from your team's" in set_up()
+    assert "Queued 2 proposals from your team's" in set_up()
     assert not mentions(theirs.play()[0], RULE)
     json_as_reviewer("approve", guard_waiting()["id"])
     *_, last = theirs.play(theirs.shell(MISTAKE), may_run=True)
     assert (mentions(last, REFUSED), draft.exists()) == (1, False)
     assert json_as_reviewer("publish")["written"] == []
+    distilled()
+
+    # A later change reaches them with a pull, and is served only once they approve it.
+    become(monkeypatch, *mine)
+    approved(pennies := CENTS.replace("cents", "pennies"), replaces=cents)
+    json_as_reviewer("publish")
+    push_all()
+    become(monkeypatch, *teammates)
+    git(".", "pull", "origin", "main")
+    run_json("sync")
+    [edit] = (item for item in run_json("queue") if item["action"] == "edit")
+    *_, last = theirs.play(theirs.create("cart.py"), may_run=True)
+    assert (mentions(last, CENTS) > 0, mentions(last, pennies)) == (True, 0)
+    json_as_reviewer("approve", edit["id"])
+    *_, last = theirs.play(theirs.read("cart.py"))
+    assert (mentions(last, CENTS), mentions(last, pennies) > 0) == (0, True)
     distilled()
