@@ -32,6 +32,7 @@ MAX_WAITING = 10_000  # proposals; more are refused
 MAX_ENTRIES = 50_000  # votes and ledger entries; the oldest make room
 _BATCH_BYTES, _BATCH_SECONDS = 250_000, 10
 _PROPOSALS_SECONDS = 30  # the server may have to load a model
+_STARTING_SECONDS = 5  # a flush that has not begun by then never will
 _NOBODY = Caller("", "", "cli", Scope(()))
 _MOST_FAULTS = 10  # one may be that proposal's own; this many are the server's
 
@@ -139,13 +140,17 @@ def outbox_flush(link: Link, *, again: bool = False) -> Flushed:
         except Unavailable as error:
             done.obstacle = str(error)
         done.dropped += _entries_trim(link.url)
-    if _wanted_path().exists():  # whoever met the lock started no process
+    with suppress(FileNotFoundError):
+        _wanted_path().unlink()  # whoever left it met the lock, and started no process
         outbox_flush_soon()
     return done
 
 
 def outbox_flush_soon() -> None:
-    """In a process of its own, so that no agent waits for it."""
+    """Flush in a process of its own, so that no agent waits, unless one is about to begin."""
+    with suppress(OSError):
+        if 0 <= time.time() - _wanted_path().stat().st_mtime < _STARTING_SECONDS:
+            return
     folders = waiting_folder(), entries_folder(granted("server") or "")
     if any(any(folder.glob("*.json")) for folder in folders):
         from base.detach import job_start

@@ -24,6 +24,7 @@ from memory.models import Card
 from memory.transactions import raw_connection
 from recall.feedback import feedback_give
 from recall.moment import Moment
+from recall.source import Question
 from remote import feed, schedule, wire
 from remote.choice import source_choose
 from remote.replica import replica_open
@@ -425,3 +426,13 @@ def test_reindex_tends_the_replicas_index(machine):
 def test_the_feed_refuses_a_request_that_it_cannot_read(machine, token, body):
     assert machine.post(1, None, {"Authorization": f"Bearer {token}"}, body, path="feed")[0] == 400
     assert machine.post(1, None, {}, body, path="feed")[0] == 401
+
+
+def test_a_burst_of_recalls_starts_one_flush_and_the_next_burst_another(machine):
+    approved("Migrations need a backup first")
+    for flushes in (1, 2):
+        with machine.here():
+            for _ in range(3):
+                source_choose().recall(Question("migrations"), agent())
+        assert machine.jobs.count(("server", "flush")) == flushes
+        machine("server", "flush")
