@@ -4,7 +4,7 @@ import json
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from heapq import nlargest
 from itertools import accumulate
 
@@ -23,8 +23,19 @@ class WordMatches:
     each term once scores 1, and one weak match doesn't look strong for being the best.
     """
 
-    def __init__(self, terms: Sequence[str], pool: Pool, *, also: Collection[int]) -> None:
-        """`also` names passages to score even if they have only common terms."""
+    def __init__(
+        self,
+        terms: Sequence[str],
+        pool: Pool,
+        *,
+        also: Collection[int] = (),
+        rarest: int | None = None,
+    ) -> None:
+        """`also` names passages to score even if they have only common terms.
+
+        With `rarest`, only that many of the terms are scored.
+        """
+        self._rarest = rarest
         self.scores: dict[int, float] = defaultdict(float)
         self.terms: dict[int, list[str]] = defaultdict(list)
         self.weights: dict[str, float] = {}
@@ -50,53 +61,57 @@ class WordMatches:
         self.scores.clear()  # this runs again if the index turns out to be damaged
         self.terms.clear()
         (self._size,) = db.execute("SELECT count(*) FROM card_index_docsize").fetchone()
-        self._counts = {term: _count(db, term) for term in terms}
+        self._counts = _counts(db, terms)
         if max(self._counts.values()) > self._size:
             raise sqlite3.DatabaseError("the word index disagrees with itself")
         self.weights = self._weights()
         rarest_first = sorted(filter(self._counts.get, self._counts), key=self._counts.__getitem__)
+        rarest_first = rarest_first[: self._rarest]
         totals = accumulate(self._counts[term] for term in rarest_first)
         rare = rarest_first[: sum(total <= _READ_WHOLE for total in totals)]
         # The store is asked once about all their passages, since it may be a network away.
-        found = {term: self._scores(db, term).fetchall() for term in rare}
-        keys = {key for rows in found.values() for key, _ in rows}
-        admitted = set(pool.admitted(list(keys))) if keys else keys
-        for term, rows in found.items():
-            self._add(term, (row for row in rows if row[0] in admitted))
+        if rare:
+            self._score(db, rare, pool.admitted_json(_postings_json(db, rare)))
         candidates = None
         for term in rarest_first[len(rare) :]:
             if len(self.scores) < _CANDIDATES // 2:
-                among = pool.admitted_json(_postings_json(db, term))
+                among = pool.admitted_json(_postings_json(db, [term]))
             else:
                 among = candidates = candidates or json.dumps([*self.best(), *also])
-            self._add(term, self._scores(db, term, among))
+            self._score(db, [term], among)
 
-    def _add(self, term: str, scores: Iterable[tuple[int, float]]) -> None:
-        for key, score in scores:
-            self.scores[key] += score
-            self.terms[key].append(term)
-
-    def _scores(self, db: sqlite3.Connection, term: str, among: str = "") -> sqlite3.Cursor:
+    def _score(self, db: sqlite3.Connection, terms: Sequence[str], among: str) -> None:
         """With our weight in place of FTS5's, which is nothing for a term in half of the rows."""
-        theirs = math.log(_odds(self._counts[term], self._size))
-        query = "SELECT rowid, bm25(card_index) * ? FROM card_index WHERE card_index MATCH ?"
-        values = [-self.weights[term] / (theirs if theirs > 0 else 1e-6), f'"{term}"']
-        if not among:
-            return db.execute(query, values)
-        query += " AND +rowid IN (SELECT value FROM json_each(?))"
-        return db.execute(query, [*values, among])
+        theirs = (math.log(_odds(self._counts[term], self._size)) for term in terms)
+        factors = [
+            -self.weights[t] / (w if w > 0 else 1e-6) for t, w in zip(terms, theirs, strict=True)
+        ]
+        query = (
+            "SELECT phrase.key, card_index.rowid, bm25(card_index)"
+            " FROM json_each(?) phrase CROSS JOIN card_index WHERE card_index MATCH phrase.value"
+            " AND +card_index.rowid IN (SELECT value FROM json_each(?))"
+        )
+        for number, key, score in db.execute(query, [json.dumps(_phrases(terms)), among]):
+            self.scores[key] += score * factors[number]
+            self.terms[key].append(terms[number])
 
 
-def _postings_json(db: sqlite3.Connection, term: str) -> str:
+def _phrases(terms: Sequence[str]) -> list[str]:
+    return [f'"{term}"' for term in terms]
+
+
+def _postings_json(db: sqlite3.Connection, terms: Sequence[str]) -> str:
+    """The passages that have any of the terms."""
     query = "SELECT json_group_array(rowid) FROM card_index WHERE card_index MATCH ?"
-    keys: str = db.execute(query, [f'"{term}"']).fetchone()[0]
+    keys: str = db.execute(query, [" OR ".join(_phrases(terms))]).fetchone()[0]
     return keys
 
 
-def _count(db: sqlite3.Connection, term: str) -> int:
-    query = "SELECT count(*) FROM card_index WHERE card_index MATCH ?"
-    count: int = db.execute(query, [f'"{term}"']).fetchone()[0]
-    return count
+def _counts(db: sqlite3.Connection, terms: Sequence[str]) -> dict[str, int]:
+    count = "SELECT count(*) FROM card_index WHERE card_index MATCH phrase.value"
+    query = f"SELECT json_group_array(({count})) FROM json_each(?) phrase"
+    (counts,) = db.execute(query, [json.dumps(_phrases(terms))]).fetchone()
+    return dict(zip(terms, json.loads(counts), strict=True))
 
 
 def _odds(count: int, size: int) -> float:

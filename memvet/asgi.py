@@ -8,8 +8,10 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
+from asgiref.sync import sync_to_async
 from channels.routing import ProtocolTypeRouter
 from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase
 from starlette.requests import Request
 
 from memvet import __version__
@@ -21,7 +23,18 @@ warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronou
 
 _ROUTES = {f"/{name}": name for name in ("mcp", "feed", "healthz", "metrics")} | {"/mcp/": "mcp"}
 
-_pages = ASGIHandler()
+
+class _Pages(ASGIHandler):
+    """Runs a request's middleware and view in one go. Django would change threads for each."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await sync_to_async(self.get_response)(request)
+
+
+_pages = _Pages()
 
 
 async def _http(scope: Any, receive: Any, send: Any) -> None:

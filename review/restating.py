@@ -31,6 +31,7 @@ _NOT_SAID = ("import", "mirror", "web", "tui")  # the surfaces of files, and of 
 _LONGEST_CHARS = 1000  # of a rewording that can be judged surely
 _CANDIDATES = 10
 _MOST_TERMS = 64
+_TELLING_TERMS = 12  # a rewording has nearly all of a card's terms, so the rarest lead to it
 _SAME_TURN = timedelta(minutes=15)  # from a user's words to their agent's proposal
 _SAME_PROMPT = timedelta(seconds=2)  # between a prompt's hook and its record in a transcript
 # No session, or the id that an MCP server makes up when its client names none.
@@ -51,7 +52,7 @@ def card_restated(draft: Draft, caller: Caller) -> Card | None:
     if draft.replaces or caller.surface in _NOT_SAID or len(draft.body) > _LONGEST_CHARS:
         return None
     text = draft.text()
-    near = _revisions_near(text.body, caller.scope)
+    near = _revisions_near(text.body, caller.scope, rarest=_TELLING_TERMS)
     texts = revision_texts(near) if near else {}
     cards = _live_cards([revision for revision in near if _says_all(texts[revision], text)])
     return next((card for card in cards if not (draft.is_global and card.project)), None)
@@ -62,8 +63,8 @@ def cards_near(words: str, scope: Scope) -> list[Card]:
     return _live_cards(_revisions_near(words, scope))
 
 
-def _revisions_near(words: str, scope: Scope) -> list[int]:
-    found = WordMatches(query_terms(words)[:_MOST_TERMS], live_pool(scope), also=())
+def _revisions_near(words: str, scope: Scope, rarest: int | None = None) -> list[int]:
+    found = WordMatches(query_terms(words)[:_MOST_TERMS], live_pool(scope), rarest=rarest)
     return [passage_of(key)[0] for key in found.best()[:_CANDIDATES]]
 
 
