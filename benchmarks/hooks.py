@@ -1,17 +1,21 @@
 """How long a client waits for each hook, beside a bare start of Python."""
 
 import json
+import shutil
 import sys
+from pathlib import Path
 from statistics import median
 
 import click
 
 from benchmarks.corpus import Corpus
-from benchmarks.harness import output_of, scratch_store, seconds_of
+from benchmarks.harness import Store, output_of, scratch_folder, seconds_of
 from benchmarks.report import judged, milliseconds, section, table
+from benchmarks.scale import store_build
 from hosts.clients.description import command_words
 
 _RUNS = 21
+_EMBEDDED = 1000  # cards; any others get stand-ins for their vectors
 _TARGETS = {
     "session-start": 5,
     "before a call": 2,
@@ -42,19 +46,16 @@ _CALLS: dict[str, tuple[str, dict[str, object]]] = {
 
 @click.command(help=__doc__)
 @click.option("--cards", default=1000, show_default=True)
-def main(cards: int) -> None:
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Build the store here, and reuse it.",
+)
+def main(cards: int, keep: Path | None) -> None:
     times: dict[str, list[float]] = {}
-    with scratch_store() as store:
-        store.model_choose("english" if cards <= 10_000 else "none")
-        store.run("propose", "--core", "--body", "Run the linter before every commit.")
-        store.run("propose", "--on-command", "npm install", "--body", "Use pnpm.")
-        cues = [{"commands": [f"git verb{n}"], "paths": [f"made{n}/**"]} for n in range(100)]
-        guards = [{"body": f"Guard {n}.", "guard": True, **cue} for n, cue in enumerate(cues)]
-        (store.folder / "guards.json").write_text(json.dumps(guards))
-        store.run("import", "guards.json")
-        store.cards_add(Corpus().cards(cards))
-        store.run("reindex")
-        store.run("propose", "--body", "This one waits for review.")
+    with scratch_folder() as scratch:
+        store = store_build(Corpus(), cards, keep or scratch, embedded=_EMBEDDED)
+        _cues_add(store, scratch)
 
         def measure(label: str, command: list[str], payload: dict[str, object]) -> None:
             options = {"cwd": store.folder, "env": store.env, "input": json.dumps(payload)}
@@ -75,6 +76,24 @@ def main(cards: int) -> None:
         ["", "Time", "Ratio", "Target"],
         ([k, milliseconds(v), f"{v / bare:.1f}×", target.get(k, "")] for k, v in medians.items()),
     )
+
+
+def _cues_add(store: Store, scratch: Path) -> None:
+    """Move on to a copy of the store that also has core, a cue, 100 guards and a queue."""
+    unread = shutil.ignore_patterns("mirror*", "backups")
+    copy = shutil.copytree(store.folder / "data", scratch / "copy", ignore=unread)
+    store.env["MEMVET_HOME"] = str(copy)
+    store.run("config", "set", "mirror", "off")
+    store.run("config", "set", "backup_keep", "0")
+    store.run("propose", "--core", "--body", "Run the linter before every commit.")
+    store.run("propose", "--on-command", "npm install", "--body", "Use pnpm.")
+    cues = [{"commands": [f"git verb{n}"], "paths": [f"made{n}/**"]} for n in range(100)]
+    guards = [{"body": f"Guard {n}.", "guard": True, **cue} for n, cue in enumerate(cues)]
+    (file := scratch / "guards.json").write_text(json.dumps(guards))
+    store.run("import", str(file))
+    store.queue_approve()
+    store.run("propose", "--body", "This one waits for review.")
+    store.run("reindex")
 
 
 if __name__ == "__main__":

@@ -25,22 +25,37 @@ def placeholders(values: Sequence[Any]) -> str:
 def live_in(scope: Scope | None) -> tuple[str, list[Any]]:
     """An SQL condition on `card`: approved, not ended, and global or in the scope."""
     visible, keys = in_project(scope)
-    live = f"card.state = 'live' AND {visible}"
-    if schema_version() < len(known_migrations()):  # a hook doesn't wait for an upgrade
-        return live, keys
-    ended = "SELECT id FROM memory_revision WHERE until > '' AND until < ?"
-    return f"{live} AND card.revision_id NOT IN ({ended})", [*keys, today()]
+    ended, day = _ended()
+    return f"card.state = 'live' AND {visible} AND card.revision_id NOT IN ({ended})", keys + day
+
+
+def live_among(chosen: str, scope: Scope | None) -> tuple[str, list[Any]]:
+    """The same for a few cards, which are looked up by the condition `chosen` alone.
+
+    SQLite takes a state or a project for rare, and would read every live card to find those few.
+    """
+    live, values = live_in(scope)
+    return f"{chosen} AND ({live}) IS TRUE", values
 
 
 def in_project(scope: Scope | None) -> tuple[str, list[Any]]:
     """An SQL condition on `card`: global, or in the scope. None means every project."""
     if (scope := scope_narrowed(scope)) is None:
         return "TRUE", []
-    return (
-        "(card.project_id IS NULL OR card.project_id IN "
-        f"(SELECT id FROM memory_project WHERE key IN ({placeholders(scope.keys)})))",
-        list(scope.keys),
+    return f"(card.project_id IS NULL OR {_in_own(scope)})", list(scope.keys)
+
+
+def live_count(scope: Scope) -> int:
+    """The global cards and the project's are counted in an index, less the few that have ended."""
+    scope = scope_narrowed(scope) or scope
+    (visible, keys), (ended, day) = in_project(scope), _ended()
+    count = "(SELECT count(*) FROM memory_card card WHERE"
+    query = (
+        f"SELECT {count} card.state = 'live' AND card.project_id IS NULL)"
+        f" + {count} card.state = 'live' AND {_in_own(scope)})"
+        f" - {count} card.revision_id IN ({ended}) AND (card.state = 'live' AND {visible}) IS TRUE)"
     )
+    return int(database().execute(query, [*keys, *day, *keys]).fetchone()[0])
 
 
 def live_card(card_id: str, scope: Scope | None) -> LiveCard | None:
@@ -53,19 +68,31 @@ def live_revisions(revisions: Sequence[int], scope: Scope | None) -> dict[int, L
 
 
 def core_cards(scope: Scope) -> list[LiveCard]:
-    return _select("card.core", [], scope)
+    return _select("card.state = 'live' AND card.core", [], scope)
 
 
 def guard_cards(scope: Scope) -> list[LiveCard]:
     return _select("card.revision_id IN (SELECT id FROM memory_revision WHERE guard)", [], scope)
 
 
+def _in_own(scope: Scope) -> str:
+    projects = f"SELECT id FROM memory_project WHERE key IN ({placeholders(scope.keys)})"
+    return f"card.project_id IN ({projects})"
+
+
+def _ended() -> tuple[str, list[Any]]:
+    """A query for the revisions whose last day has passed."""
+    if schema_version() < len(known_migrations()):  # a hook doesn't wait for an upgrade
+        return "SELECT id FROM memory_revision WHERE FALSE", []
+    return "SELECT id FROM memory_revision WHERE until > '' AND until < ?", [today()]
+
+
 def _select(condition: str, values: Sequence[Any], scope: Scope | None) -> list[LiveCard]:
-    visible, keys = live_in(scope)
+    wanted, keys = live_among(condition, scope)
     rows = database().execute(
         "SELECT card.id AS card, card.core, card.digest, r.*"
         " FROM memory_card card JOIN memory_revision r ON r.id = card.revision_id"
-        f" WHERE {condition} AND {visible} ORDER BY card.core_position",
+        f" WHERE {wanted} ORDER BY card.core_position",
         [*values, *keys],
     )
     return [

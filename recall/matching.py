@@ -144,7 +144,8 @@ def _command_cues(index: sqlite3.Connection, search: Search) -> Iterator[tuple[i
         names = {*re.findall(r"[\w.+-]+", command)}
         names |= {*map(program_name, names)}
         for number, cue in cues_keyed(index, "command", names).items():
-            if all(word in command for word in cue.text.split()[1:] if word.isalnum()):
+            has_words = all(word in command for word in cue.text.split()[1:] if word.isalnum())
+            if has_words and any(r not in search.sent for r in revisions_cued(index, number)):
                 from base.shell.matching import command_runs  # late: only now is the parser needed
 
                 if command_runs(command, cue.text, through_runners=True):

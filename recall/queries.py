@@ -10,7 +10,7 @@ from base.database import database, day_of
 from base.engines import AMONG_NUMBERS, AMONG_TEXTS
 from base.scope import Scope
 from memory.cues import Cue
-from memory.live import live_in
+from memory.live import live_among, live_in
 from memory.revisions import PASSAGE_BITS
 
 _LEAST_CORPUS = 50  # a handful of cards says little about how rare a word is
@@ -112,15 +112,17 @@ class Standing(NamedTuple):
 def standings(scope: Scope, *, limit: int) -> list[Standing]:
     """Of the live cards that are not core: those that were voted on, and the latest others."""
     visible, keys = live_in(scope)
-    cards = f"SELECT card.id FROM memory_card card WHERE {visible} AND NOT card.core"
+    voted, _ = live_among("card.id IN (SELECT card_id FROM ledger_feedback)", scope)
+    cards = "SELECT card.id FROM memory_card card WHERE NOT card.core AND"
     query = (
         "SELECT card.revision_id,"
         " (SELECT min(CAST(surface = 'import' AS INT)) FROM review_proposal"
         "  WHERE card_id = card.id),"
         " (SELECT sum(2 * CAST(useful AS INT) - 1) FROM ledger_feedback WHERE card_id = card.id),"
         " (SELECT max(sightings) FROM review_proposal WHERE card_id = card.id)"
-        f" FROM memory_card card WHERE card.id IN ({cards} ORDER BY card.changed_at DESC LIMIT ?)"
-        f" OR card.id IN ({cards} AND card.id IN (SELECT card_id FROM ledger_feedback) LIMIT ?)"
+        " FROM memory_card card"
+        f" WHERE card.id IN ({cards} {visible} ORDER BY card.changed_at DESC LIMIT ?)"
+        f" OR card.id IN ({cards} {voted} LIMIT ?)"
         " ORDER BY card.changed_at DESC, card.revision_id"
     )
     rows = database().execute(query, [*keys, limit, *keys, limit])
@@ -135,12 +137,6 @@ def approval_days(revisions: Collection[int]) -> dict[int, str]:
     )
     rows = database().execute(query, [json.dumps([*revisions])])
     return {revision: day_of(time) for revision, time in rows if time}
-
-
-def live_count(scope: Scope) -> int:
-    visible, keys = live_in(scope)
-    query = f"SELECT count(*) FROM memory_card card WHERE {visible}"
-    return int(database().execute(query, keys).fetchone()[0])
 
 
 def card_project(card_id: str) -> str:

@@ -11,9 +11,9 @@ from base.identity.git_files import small_text
 from base.scope import Scope
 from base.text.unreviewed import defuse_tags
 from memory.cues import folded, glob_folder
-from memory.live import LiveCard, core_cards, live_revisions
+from memory.live import LiveCard, core_cards, live_count, live_revisions
 from memory.stale_marks import Mark
-from recall.queries import Standing, live_count, standings
+from recall.queries import Standing, standings
 
 _CONSIDERED = 1000  # cards; an older one that nobody voted on still comes as a reminder
 _READ, _SAMPLE = 150, 60

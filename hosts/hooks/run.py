@@ -32,13 +32,15 @@ def hook_run(client: str, event: str, received: bytes = b"") -> bool:
 
 def _answer(client: Client, event: str, payload: Payload, replies: list[object]) -> None:
     # Imported here so that even a broken install is logged instead of shown to the host.
+    from base.request import one_request
     from hosts.hooks.activity import activity_note
     from hosts.hooks.handlers import HANDLERS, Answer
 
     if is_distilling() or not client.heeds(event, payload):
         return
     done: list[Answer] = []
-    if not finishes(lambda: done.append(HANDLERS[event](client, payload)), seconds=_WORK_SECONDS):
+    handler = one_request()(HANDLERS[event])
+    if not finishes(lambda: done.append(handler(client, payload)), seconds=_WORK_SECONDS):
         raise TimeoutError(f"Gave up after {_WORK_SECONDS} s; nothing was sent.")
     context, refusal, fault = done[0]
     reply = client.refuse(refusal) if refusal else client.reply(event, context, payload)

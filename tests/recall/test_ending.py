@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from base.scope import Scope
 from base.text.days import local_day
+from memory.live import live_count
 from memory.models import Card
 from recall.guards import refusal_deliver
 from recall.moment import Moment
@@ -69,3 +71,15 @@ def test_an_agent_that_asks_is_told_the_day_of_approval():
     assert run_as_reviewer("core", "add", card).exit_code == 0
     for command in (["recall", "releases"], ["read", card]):
         assert "(Approved 2025-03-04.)" in run(*command).stdout
+
+
+def test_the_count_of_live_cards_leaves_out_the_ended_and_those_of_other_projects(agent):
+    for place, fields in {
+        "here": {"caller": agent},
+        "everywhere": {"caller": agent, "is_global": True},
+        "elsewhere": {"caller": agent._replace(scope=Scope(("example.com/other",)))},
+    }.items():
+        approved(f"Releases are frozen {place}.", until=day(0), **fields)
+        approved(f"Hiring was frozen {place}.", until=day(-1), **fields)
+    propose("This one waits.")
+    assert live_count(agent.scope) == 2

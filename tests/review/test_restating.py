@@ -165,3 +165,13 @@ def test_a_rule_under_a_heading_is_repeated_unless_the_heading_limits_it(
     card_write(Draft.of(body=RULE, context=heading), by=reviewer, scope=scope_here())
     say(REWORDINGS[0], "later")
     assert repeated() == repeats
+
+
+def test_a_long_rewording_is_known_among_cards_that_differ_from_it_by_one_word(reviewer):
+    rule = (
+        "Before merging a release branch, rebuild the container image, run the migration checks,"
+        " refresh the staging database and notify the payments team about region eu{}."
+    ).format
+    cards = [approved(rule(number)) for number in range(15)]
+    receipt = say(rule(7).replace("rebuild the", "please rebuild"))
+    assert (receipt.is_new, receipt.proposal.card_id) == (False, cards[7])

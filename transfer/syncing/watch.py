@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -73,6 +72,8 @@ def watch_note(checkout: Path, signatures: dict[str, list[int] | None]) -> None:
 
 def watch_reset() -> None:
     """Have each checkout's next session find out anew which files to follow."""
+    import shutil  # not at the top: a session's start waits for this module
+
     shutil.rmtree(_folder(), ignore_errors=True)
 
 
