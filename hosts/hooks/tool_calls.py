@@ -39,16 +39,21 @@ _DEPTH = 4
 def moment_of(payload: Payload) -> Moment | None:
     """None for a call that runs nothing and touches no file, such as a search."""
     call = _fields(payload.raw)
-    name, given = _text(call, _NAME).lower(), _first(call, _INPUT)
-    if any(word in name for word in _NOT_WORK):
-        return None
-    arguments = _fields(given) or {"input": given}
-    folder = os.path.join(payload.folder, os.path.expanduser(_text(arguments, _FOLDER)))
-    moment = _action(name, arguments, Moment(os.path.normpath(folder)))
+    moment = moment_asked(_text(call, _NAME), _first(call, _INPUT), payload.folder)
     if moment is None:
         return None
     output, failed = _outcome(call, payload.event, is_command=bool(moment.command))
     return moment._replace(output=output if moment.command or failed else "", failed=failed)
+
+
+def moment_asked(tool: str, given: object, folder: str) -> Moment | None:
+    """What a tool was asked to do with those arguments, whatever came of it."""
+    name = tool.lower()
+    if any(word in name for word in _NOT_WORK):
+        return None
+    arguments = _fields(given) or {"input": given}
+    folder = os.path.join(folder, os.path.expanduser(_text(arguments, _FOLDER)))
+    return _action(name, arguments, Moment(os.path.normpath(folder)))
 
 
 def _action(name: str, arguments: dict[str, Any], moment: Moment) -> Moment | None:

@@ -1,5 +1,6 @@
 """Playing past tool calls against a card's cues, with the hooks' own reader and matchers."""
 
+import json
 import math
 import re
 import sqlite3
@@ -25,18 +26,16 @@ from history.entries import Entry, Filters, Row, Texts
 from history.index.store import index_open
 from history.index.update import index_update
 from history.query import snippet_of
-from hosts.clients.payload import Payload
-from hosts.hooks.tool_calls import moment_of
+from hosts.hooks.tool_calls import moment_asked
 from memory.cues import Cue, cues_of, folded
 from memory.text import CardText
 from memvet.backtest.candidates import cue_choices
 from recall.guards import Attempt
-from recall.moment import Moment, clipped, work_of
+from recall.moment import clipped, work_of
 
 # A cue is too broad above this share of all calls. A reminder comes once, so it may match more.
 _BROAD_GUARD, _BROAD_REMINDER = 0.02, 0.25
 _FEWEST_BROAD = 5
-_NO_PAYLOAD = Payload("", "", "", "", "", "", {})
 
 
 class Example(NamedTuple):
@@ -99,6 +98,7 @@ class _Replay:
         self._db, self._deadline, self._is_guard = db, deadline, text.guard
         self.filters, self.texts, self.is_late = filters, Texts(db), False
         self.cues = [cue for cue in cues_of(text) if not (text.guard and cue.kind == "error")]
+        self._has_paths = any(cue.kind == "path" for cue in self.cues)
         self._folders = session_folders(db, filters)
         self._checkout = cache(_checkout)
         self._matching = lru_cache(maxsize=10_000)(self._cues_matching)  # agents repeat themselves
@@ -107,10 +107,9 @@ class _Replay:
         """Each call that matches, with the cues that it does."""
         for row in self._candidates("tool_call", [c for c in self.cues if c.kind != "error"]):
             arguments = call_arguments(row.tool, self.texts.of(row))
-            folder = self._folders[row.source, row.session]
-            call = {"tool_name": row.tool, "tool_input": arguments}
-            moment = moment_of(_NO_PAYLOAD._replace(folder=folder, raw=call))
-            if moment and (cues := self._matching(moment._replace(text=""), folder)):
+            # A command is the same command in any folder.
+            folder = self._folders[row.source, row.session] if self._has_paths else ""
+            if cues := self._matching(row.tool, json.dumps(arguments), folder):
                 yield row, cues
 
     def results(self) -> Iterator[tuple[Row, list[Cue]]]:
@@ -138,13 +137,15 @@ class _Replay:
                 return
             yield row
 
-    def _cues_matching(self, moment: Moment, folder: str) -> list[Cue]:
+    def _cues_matching(self, tool: str, arguments: str, folder: str) -> list[Cue]:
+        moment = moment_asked(tool, arguments, folder)
+        if not moment or (self._is_guard and moment.read):
+            return []
         scope = self._checkout(folder)
         if self._is_guard:
             attempt = Attempt(moment, str(scope.checkout or ""))
             return [cue for cue in self.cues if attempt.broken_cue(_alone(cue))]
-        has_paths = any(cue.kind == "path" for cue in self.cues)
-        paths = work_of(moment, scope).paths if has_paths else []
+        paths = work_of(moment, scope).paths if self._has_paths else []
         return [cue for cue in self.cues if _reminds(cue, clipped(moment.command), paths)]
 
 
