@@ -82,6 +82,8 @@ def scope_of(folder: Path) -> Scope:
 
 def scope_named(*names: str) -> Scope:
     """The project of that name, with one of its checkouts if any is still on this machine."""
+    if not names:  # as for each request with a token for every project
+        return Scope(())
     keys = tuple(dict.fromkeys(key for name in names for key in names_of(name) or [name]))
     trees = (Path(place.folder) for place in places_of(keys) if place.folder == place.root)
     return Scope(
