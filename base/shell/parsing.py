@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice, product
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -13,7 +14,7 @@ from tree_sitter import Language, Node, Parser
 from base.shell import program_name
 
 UNKNOWN = "\0"  # stands in a word for what only running the line would tell
-_DEEPEST, _MOST_SECONDS = 5, 0.5
+_DEEPEST, _MOST_SECONDS, _MOST_WORDS = 5, 0.5, 200
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _CHAINS = ("list", "pipeline")
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh")
@@ -22,6 +23,11 @@ _WINDOWS_SHELLS = {"cmd": "//?c", "powershell": "-c(?:ommand)?", "pwsh": "-c(?:o
 # The grammar joins a line that opens with a backslash to the one before, and doesn't know
 # `a; if ($?) { b }`, which is Windows PowerShell's `a && b`.
 _MISREAD = r"(?<=\n)\\(?=\w)|\bif ?\(\$\?\) ?\{"
+_HERE_DOCUMENT = (
+    r"""(?P<start>(?<!<)<<-? *(['"]?)(?P<name>\w+)\2(?:[^\n;'"#()\\]|"[^"\n]*"|'[^'\n]*')*+)"""
+    r"(?P<rest>.*)(?P<body>(?s:.*?)(?:(?P<end>\n\t*(?P=name))(?=\n|\Z)|\Z))"
+)
+_CHOICES = r"\{([^{},]*+,[^{}]*+)\}"
 # Programs that run their arguments: their options that take a value, and how many operands precede.
 _WRAPPERS = {
     "sudo": ("-u -g -h -p -C -D -R -T -U --user --group --chdir", 0),
@@ -47,7 +53,8 @@ class Command(NamedTuple):
 
 def commands_of(line: str, *, folder: str | None = "", depth: int = 0) -> Iterator[Command]:
     """Each command, in order. One behind `sudo` or `bash -c` is given as well."""
-    pending: list[Node | Command] = [*_parse(re.sub(_MISREAD, "", line).encode(errors="replace"))]
+    line = re.sub(_HERE_DOCUMENT, _rest_moved_down, re.sub(_MISREAD, "", line))
+    pending: list[Node | Command] = [*_parse(line.encode(errors="replace"))]
     while pending:
         node = pending.pop()
         if isinstance(node, Command):  # the end of a subshell, whose `cd` ends with it
@@ -55,7 +62,7 @@ def commands_of(line: str, *, folder: str | None = "", depth: int = 0) -> Iterat
             continue
         if node.type == "command":
             words = _words(node)
-            yield from _unwrapped(Command(words, folder), depth)
+            yield from _unwrapped(Command(words, folder), _input(node), depth)
             folder = _folder_after(words, folder)
         elif node.type == "file_redirect" and (target := _target(node)):
             yield Command([], folder, (target,))
@@ -63,6 +70,13 @@ def commands_of(line: str, *, folder: str | None = "", depth: int = 0) -> Iterat
             pending.append(Command([], folder))
         if node.type not in ("function_definition", "ERROR"):  # neither runs anything
             pending += reversed(node.named_children)
+
+
+def _rest_moved_down(document: re.Match[str]) -> str:
+    """Put the `b` of `a <<EOF; b` below the here-document, where the grammar can read it."""
+    if not (document["end"] and document["rest"].startswith(";")):
+        return document[0]
+    return f"{document['start']}{document['body']}\n{document['rest'][1:]}"
 
 
 def _parse(source: bytes) -> list[Node]:
@@ -86,21 +100,52 @@ def _bash() -> Language:
 
 def _words(command: Node) -> list[str]:
     parts = [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
-    last = command
+    for redirect in _redirections(command):  # the grammar gives each the words after it
+        parts += redirect.children_by_field_name("destination")[1:]
+        parts += redirect.children_by_field_name("argument")
+    return [word for part in parts for word in _braces_expanded(part)]
+
+
+def _redirections(command: Node) -> list[Node]:
+    """A command's redirections. The grammar hangs most on the whole chain that it ends."""
+    own, last = command.children_by_field_name("redirect"), command
     while (whole := last.parent) and whole.type in _CHAINS and whole.end_byte == last.end_byte:
         last = whole
     if whole and whole.type == "redirected_statement":
-        # The grammar gives a redirection the whole chain before it, and all the words after it.
-        for redirect in whole.children_by_field_name("redirect"):
-            parts += redirect.children_by_field_name("destination")[1:]
-    return list(map(_unquoted, parts))
+        return own + whole.children_by_field_name("redirect")
+    return own
+
+
+def _braces_expanded(node: Node) -> list[str]:
+    """`a.{c,h}` is two words. Braces in a word that has quotes or escapes are left alone."""
+    word = _unquoted(node)
+    if node.type != "concatenation" or word.encode() != node.text:
+        return [word]
+    parts = re.split(_CHOICES, word)
+    choices = (part.split(",") if place % 2 else [part] for place, part in enumerate(parts))
+    words = list(map("".join, islice(product(*choices), _MOST_WORDS)))
+    return list(filter(None, words)) if len(words) < _MOST_WORDS else [UNKNOWN]
+
+
+def _input(command: Node) -> str:
+    """The here-document or here-string that a command reads, if any."""
+    for redirect in reversed(_redirections(command)):
+        if redirect.child_by_field_name("descriptor"):
+            continue
+        if redirect.type == "herestring_redirect":
+            return _unquoted(redirect.children[-1])
+        if body := next((n for n in redirect.children if n.type == "heredoc_body"), None):
+            return (body.text or b"").decode(errors="replace")
+    return ""
 
 
 def _target(redirect: Node) -> str:
     """The file that a redirection writes, if it writes one."""
     target = redirect.child_by_field_name("destination")
-    writes = any(child.type in (">", ">>", "&>", "&>>", ">|") for child in redirect.children)
-    return _unquoted(target) if target and writes else ""
+    name, signs = _unquoted(target) if target else "", {child.type for child in redirect.children}
+    if ">&" in signs:
+        return name if name.strip("0123456789-") else ""
+    return name if signs & {">", ">>", "&>", "&>>", ">|"} else ""
 
 
 def _folder_after(words: list[str], folder: str | None) -> str | None:
@@ -128,30 +173,47 @@ def _unquoted(node: Node) -> str:
     return UNKNOWN
 
 
-def _unwrapped(command: Command, depth: int) -> Iterator[Command]:
+def _unwrapped(command: Command, given: str, depth: int) -> Iterator[Command]:
     words = command.words
     for _ in range(20):
         if not words:
             return
         yield Command(words, command.folder)
         program, arguments = program_name(words[0]), words[1:]
-        if depth < _DEEPEST and (script := _script(program, arguments)):
+        if depth < _DEEPEST and (script := _script(program, arguments, given)):
             yield from commands_of(script, folder=command.folder, depth=depth + 1)
         if program not in _WRAPPERS or (program == "command" and {*arguments[:1]} & {"-v", "-V"}):
             return
         words = _wrapped(arguments, *_WRAPPERS[program])
+        given = "" if program == "xargs" else given
 
 
-def _script(program: str, arguments: list[str]) -> str:
-    """The line that a shell is given to run, if it is."""
+def _script(program: str, arguments: list[str], given: str) -> str:
+    """The line that a shell is to run, if it is one. `given` is its standard input."""
     if program == "eval":
         return " ".join(arguments)
     if option := _WINDOWS_SHELLS.get(program.lower()):
         starts = (n for n, word in enumerate(arguments) if re.fullmatch(option, word.lower()))
         return " ".join(arguments[next(starts, len(arguments)) + 1 :])
-    flags = (n for n, word in enumerate(arguments) if re.fullmatch(r"-[a-z]*c[a-z]*", word))
-    place = next(flags, len(arguments)) if program in _SHELLS else len(arguments)
-    return next((word for word in arguments[place + 1 :] if not word.startswith("-")), "")
+    return _shell_script(arguments, given) if program in _SHELLS else ""
+
+
+def _shell_script(arguments: list[str], given: str) -> str:
+    """Its options end at the first operand; any later `-c` is an argument of a script."""
+    letters, operand, rest = "", "", iter(arguments)
+    for word in rest:
+        if not word.startswith(("-", "+")):
+            operand = word
+            break
+        if re.fullmatch(r"-[a-zA-Z]+", word):
+            letters += word
+        if re.fullmatch(r"[-+][a-z]*[oO]|--rcfile|--init-file", word):
+            next(rest, None)
+    if "n" in letters:  # it only checks the syntax
+        return ""
+    if "c" in letters:
+        return operand
+    return given if "s" in letters or not operand else ""
 
 
 def _wrapped(arguments: list[str], valued: str, operands: int) -> list[str]:

@@ -32,7 +32,8 @@ def files_written(line: str, folder: str) -> Iterator[str]:
 
 def _changed(command: Command, here: str) -> list[str]:
     program, arguments = program_name("".join(command.words[:1])), command.words[1:]
-    if program == "git" and arguments[:1] in (["rm"], ["mv"]) and "--cached" not in arguments:
+    spares_files = {*arguments} & {"--cached", "--dry-run", "-n"}
+    if program == "git" and arguments[:1] in (["rm"], ["mv"]) and not spares_files:
         program, *arguments = arguments
     options, operands = _parted(arguments, _VALUED.get(program, ()))
     if program in _CHANGE_ALL:

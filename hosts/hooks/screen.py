@@ -114,7 +114,7 @@ def _may_write_by_shell(text: bytes) -> bool:
     lower = text.lower()
     if not any(field in lower for field in (b"command:", b"cmd:", b"line:")):
         return False
-    for harmless in (b">/dev/null", b"> /dev/null", b">&"):
+    for harmless in (b">/dev/null", b"> /dev/null", b">&1", b">&2"):
         text = text.replace(harmless, b" ")
     return b">" in text or not _WRITERS.isdisjoint(text.translate(_SPACED).split())
 

@@ -35,6 +35,8 @@ def test_a_write_through_the_shell_is_refused(refuses):
         *("cp b.py db/gen", "cp -t db/gen b.py", "mv db/gen/a.py b.py", "git rm db/gen/a.py"),
         *("bash -c 'cd db/gen; rm a.py'", "perl -pi -e s/a/b/ db/gen/a.py"),
         *(f"rm {Path.cwd()}/db/../db/gen/a.py", "cd db/gen && { echo x; } > a.py"),
+        *("rm db/{old,gen}/a.py", "cp db/gen/a.py{,.bak}", "make >& db/gen/log"),
+        *("bash <<END\ncd db\nrm gen/a.py\nEND", "cat > b <<END; mv b db/gen\nx\nEND"),
     ):
         assert refuses(command=line), line
         assert may_match(json.dumps({"command": line}).encode(), [(1, GLOB)]), line
@@ -48,6 +50,8 @@ def test_a_read_or_a_write_elsewhere_goes_ahead(refuses):
         *("sed -i 's|db/gen/a.py|x|' b.py", "sed -i -f db/gen/a.py b.py", "cp b.py db"),
         *("cd $ELSEWHERE && rm db/gen/a.py", "cd /tmp && rm -rf db", "rm db/other.py"),
         *("git rm --cached db/gen/a.py", "cat <<'END'\nrm db/gen/a.py\nEND", "cp -r db /tmp/db"),
+        *("rm 'db/{old,gen}/a.py'", "cp {db/gen,.}/a.py", "cd db/gen && ls >&2 2>&-"),
+        *("git rm -n db/gen/a.py", "git mv --dry-run db/gen/a.py b.py"),
     ):
         assert not refuses(command=line), line
     assert not refuses(read=("db/gen/a.py",))
