@@ -8,6 +8,7 @@ import yaml
 
 from memory.fields import Field, FlagField, ListField
 from memory.text import DETAILS, EXTRAS, CardText
+from transfer.answers import is_yes
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MAX_DEPTH = 10
@@ -18,6 +19,7 @@ _FIELD_LINE = re.compile(r"([\w-]+)[ \t]*:(.*)")
 _LIST_ITEM = re.compile(r"""\s*("(?:\\"|[^"])*"|'[^']*'|(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|[^,])+)""")
 _PLAIN = re.compile(r"[^\W\d_](?:[\w ./()+-]*[\w.)+])?")
 _NOT_WORDS_TO_YAML = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+_NULLS = ("null", "Null", "NULL", "~")
 _KNOWN = ("id", "title", *DETAILS, "global", "core", "memvet_project")
 
 
@@ -71,15 +73,15 @@ def card_file_parse(text: str, *, name: str) -> CardFile:
         kind=kind,
         values={n: value for n, f in EXTRAS.items() if (value := _value(f, known.get(n)))},
         id=_string(known.get("id")),
-        is_global=_is_true(known.get("global")),
-        core=_is_true(known.get("core")),
+        is_global=is_yes(known.get("global")),
+        core=is_yes(known.get("core")),
         project=_string(known.get("memvet_project")),
         extra={key: value for key, value in fields.items() if key.lower() not in _KNOWN},
     )
 
 
 def front_matter_split(text: str) -> tuple[dict[str, Any], str, int]:
-    """The fields, the body, and the number of its first line. Every scalar stays a string."""
+    """The fields, the body, and the number of its first line. Scalars are text; null is empty."""
     text = text.removeprefix("\ufeff")
     if not text.startswith("---\n"):  # else it may be ours, where a carriage return is the card's
         text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
@@ -123,7 +125,7 @@ def _by_yaml(block: str) -> dict[str, Any] | None:
 def _node(event: Any, events: Iterator[Any], *, depth: int) -> Any:
     """Built from events, so that no alias is expanded and no tag is obeyed."""
     if isinstance(event, yaml.ScalarEvent) and not (event.tag or event.anchor):
-        return event.value
+        return "" if event.value in _NULLS and not event.style else event.value
     if not isinstance(event, yaml.CollectionStartEvent) or depth > _MAX_DEPTH:
         raise ValueError
     items = []
@@ -166,13 +168,13 @@ def _unquoted(value: str) -> str:
     value = value.strip()
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
         return value[1:-1].replace('\\"', '"') if value[0] == '"' else value[1:-1]
-    return value
+    return "" if value in _NULLS else value
 
 
 def _value(field: Field, given: Any) -> Any:
     if isinstance(field, ListField):
         return _strings([given] if field.commas == "keep" and isinstance(given, str) else given)
-    return _is_true(given) if isinstance(field, FlagField) else _string(given)
+    return is_yes(given) if isinstance(field, FlagField) else _string(given)
 
 
 def _string(value: Any) -> str | None:
@@ -184,15 +186,11 @@ def _string(value: Any) -> str | None:
 
 def _strings(value: Any) -> tuple[str, ...]:
     if isinstance(value, str):
-        value = [] if value in ("null", "~") else [item.strip() for item in value.split(",")]
+        value = [item.strip() for item in value.split(",")]
     elif isinstance(value, dict):
         value = [f"{key}: {_string(item) or ''}" for key, item in value.items()]
     found = ([item] if isinstance(item, str) else _strings(item) for item in value or ())
     return tuple(item for items in found for item in items if item)
-
-
-def _is_true(value: Any) -> bool:
-    return isinstance(value, str) and value.lower() in ("true", "yes")
 
 
 def _written(value: str | bool | Sequence[str]) -> str:

@@ -83,3 +83,13 @@ def test_yaml_bombs_are_not_expanded():
 
 def test_a_plain_note_is_titled_by_its_name():
     assert card_file_parse("Body", name="Test port.MD").title == "Test port"
+
+
+@pytest.mark.parametrize("null", ["null", "~", "NULL"])
+@pytest.mark.parametrize("other", ["", "note: not: yaml\n"])
+def test_a_null_in_front_matter_is_no_value_unless_it_is_quoted(null, other):
+    names = ("title", "tags", "paths", "commands", "errors", "until", "context", "guard")
+    fields = "".join(f"{name}: {null}\n" for name in names)
+    card = card_file_parse(f"---\n{other}{fields}---\nWords", name="a.md")
+    assert (card.title, card.values) == ("a", {})
+    assert card_file_parse(f'---\n{other}title: "{null}"\n---\nWords', name="a.md").title == null

@@ -220,3 +220,29 @@ def test_an_export_by_0_2_0_puts_no_card_in_the_wrong_project(
     monkeypatch.chdir(tmp_path / "user")
     assert run_json("import", out)["faults"] == []
     assert owners("queue") == projects
+
+
+def test_yes_and_no_are_read_as_a_spreadsheet_saves_them():
+    words = {"FALSCH": False, "WAHR": True, "否": False, "是": True, "off": False, "VRAI": True}
+    table = "".join(f"Never run tool{n}.;tool{n};{w};{w}\r\n" for n, w in enumerate(words))
+    rows, _ = imported("rules.csv", f"Body;Commands;Guard;Deleted\r\n{table}")
+    rows.sort(key=lambda row: row["body"])
+    assert [row["guard"] for row in rows] == list(words.values())
+    assert ["discarded" in row["flags"] for row in rows] == list(words.values())
+
+
+def test_a_guard_that_is_neither_yes_nor_no_is_named():
+    Path("rules.csv").write_text("body,commands,guard\nUse pnpm.,npm,perhaps\n")
+    assert '"guard" must be yes or no' in run("import", "rules.csv").stderr
+
+
+def test_a_record_may_have_no_end_in_words_and_a_context_in_parts():
+    records = [
+        {"body": "Use pnpm.", "expires": "never", "context": ["In CI", "On Linux"]},
+        {"body": "Use uv.", "expires": False, "context": {"team": "data"}},
+    ]
+    rows, _ = imported("facts.json", records)
+    assert {(row["until"], row["context"]) for row in rows} == {
+        ("", "- In CI\n- On Linux"),
+        ("", "team: data"),
+    }

@@ -11,6 +11,7 @@ from base.text.secrets import secrets_mask
 from memory.fields import Field, FlagField, ListField
 from memory.text import EXTRAS, FIELDS
 from review.drafts import Draft
+from transfer.answers import is_no, is_yes
 from transfer.importing.items import Fault, Item, Place
 
 # Each field's names, best first.
@@ -36,7 +37,6 @@ _BOOKKEEPING = re.compile(
 )
 _STATUS_IF_TRUE = re.compile(r"(?:is_?)?(rejected|deleted|archived|deprecated|disabled)(?:_?at)?")
 _STATUS_IF_FALSE = re.compile(r"(?:is_?)?(approved|active|enabled)")
-_FALSE = ("false", "no", "n", "0", "null", "none")
 _SEPARATOR = re.compile("[,;，；、\n]")
 _DEEPEST = 10
 
@@ -78,7 +78,7 @@ def status_take(rest: dict[str, Any]) -> str:
     """Remove the fields that say what became of a record, and give what they say."""
     status = str(_take(rest, NAMES["status"]) or "")
     for name, value in list(rest.items()):
-        is_false = is_blank(value) or str(value).strip().lower() in _FALSE
+        is_false = is_blank(value) or is_no(value)
         if said := _STATUS_IF_TRUE.fullmatch(name_tidy(name)):
             status = status if is_false else said[1]
         elif said := _STATUS_IF_FALSE.fullmatch(name_tidy(name)):
@@ -149,7 +149,13 @@ def _value(fields: Mapping[str, Any], field: Field) -> Any:
     if isinstance(field, ListField):
         return words_read(value, field.name, keeps_commas=field.commas == "keep")
     if isinstance(field, FlagField):
-        return str(value).strip().lower() not in _FALSE
+        if not (is_yes(value) or is_no(value)):
+            raise Refusal(f'"{field.name}" must be yes or no.')
+        return is_yes(value)
+    if field.name == "until" and is_no(value):
+        return ""
+    if field.name == "context" and isinstance(value, list | dict):
+        return _written(value)
     return _text(fields, field.name)
 
 
