@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from base.errors import Refusal
-from memory.models import Card, Project
+from memory.models import GLOBAL, Card
 from memvet.backtest.replay import backtest_run
 from memvet.backtest.subjects import WAIT_SECONDS, Subject, subject_named, subject_typed
 from memvet.backtest.wording import backtest_summary, backtest_warnings
@@ -19,12 +19,10 @@ def stored(request: HttpRequest, subject_id: str) -> HttpResponse:
 
 
 def typed(request: HttpRequest) -> HttpResponse:
-    """For an editor's cues, in the project of its `card`, or else in the `project` chosen."""
-    project, key = request.GET.get("project", ""), ""
-    if card := Card.objects.filter(id=request.GET.get("card", "")).first():
-        key = card.scope_key
-    elif project.isdecimal() and len(project) < 10:
-        key = "".join(Project.objects.filter(id=project).values_list("key", flat=True))
+    """For an editor's cues, in the `project` chosen, or else in that of its `card`."""
+    card = Card.objects.filter(id=request.GET.get("card", "")).first()
+    place = request.GET.get("project") or (card.place if card else GLOBAL)
+    key = "" if place == GLOBAL else place
     return _panel(request, partial(subject_typed, QueueForm(request.GET).values(), key))
 
 

@@ -185,6 +185,17 @@ def test_an_editors_cues_are_tried_before_they_are_saved(shop, web, typed, said)
     assert said in web.get(reverse("backtest-typed"), typed | {"card": approved("Plain.")}).text
 
 
+def test_an_editors_cues_are_tried_in_the_project_that_it_has_chosen(shop, web, tmp_path):
+    ran("one", "npm install")
+    repository(other := tmp_path / "blog")
+    card, url = approved("Plain."), reverse("backtest-typed")
+    for edited in ({}, {"card": card}):
+        typed = {"commands": "npm install", **edited}
+        assert "no tool calls" in web.get(url, typed | {"project": scope_of(other).key}).text
+        for place in (scope_of(shop).key, "global"):
+            assert "at 1 of 1 call" in web.get(url, typed | {"project": place}).text
+
+
 def test_the_tui_shows_it_beside_a_guard_and_in_the_editor(shop, tui):
     ran("one", "npm install", "npm test")
     propose("No installs.", **NPM)
