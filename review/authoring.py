@@ -18,6 +18,7 @@ from review.drafts import Draft, Span, draft_check
 from review.evidence import excerpts_copy
 from review.four_eyes import four_eyes_require
 from review.models import AuditEntry, Proposal
+from review.privacy import cards_private, privacy_set
 from review.proposals import card_draft, proposal_add
 from review.repeats import fate_of, repeat_of_card
 from review.verdicts import (
@@ -144,6 +145,7 @@ def proposal_reword(
         require_intact(proposal)
         four_eyes_require(proposal, by=by)
         batch = outcome.batch
+        is_private = bool(rivals and cards_private(*(rival.id for rival in rivals)))
         for rival in rivals:
             if rival != card:
                 card_bin(rival, by=by, reason=f"replaced by {card.id}", batch=batch)
@@ -164,6 +166,8 @@ def proposal_reword(
             how = "merged into" if draft else "approved as the new text of"
             reason = f"{how if heir else 'edited and approved as'} card {card.id}"
             proposal_supersede(proposal, by=by, reason=reason, batch=batch)
+        if is_private:  # it may now hold the words of a card that gave way
+            privacy_set(card.id, private=True, by=by, batch=batch)
         proposals_fold(folded, card=card, by=by, batch=batch)
     outcome.decided.append(proposal.id)
     return outcome

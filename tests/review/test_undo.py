@@ -223,6 +223,17 @@ def test_undo_takes_back_each_choice_of_privacy_and_nothing_before_it(reviewer):
     assert live() == ["Deploy on Tuesdays"]
 
 
+def test_a_card_that_takes_the_place_of_a_private_one_is_private_until_undone(reviewer):
+    public, own = approved("Deploy on Tuesdays", core=True), approved("Use uv")
+    run_as_reviewer("private", own)
+    rivals = dict(Card.objects.values_list("id", "revision"))
+    both = Draft(body="Deploy with uv on Fridays")
+    proposal_reword(propose("Deploy on Fridays").id, both, by=reviewer, replaces=rivals)
+    assert (private(), live()) == ({public}, [both.body])
+    verdict_undo(by=reviewer)
+    assert private() == {own}
+
+
 def test_a_later_choice_of_privacy_is_undone_first(reviewer):
     card = approved("Use uv")
     for options in (), ("--off",), ():
