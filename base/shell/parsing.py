@@ -1,11 +1,12 @@
 """The commands that a line would run, however they are nested or wrapped."""
 
+import math
 import os
 import re
 import time
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice, product
+from itertools import product
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -122,9 +123,10 @@ def _braces_expanded(node: Node) -> list[str]:
     if node.type != "concatenation" or word.encode() != node.text:
         return [word]
     parts = re.split(_CHOICES, word)
-    choices = (part.split(",") if place % 2 else [part] for place, part in enumerate(parts))
-    words = list(map("".join, islice(product(*choices), _MOST_WORDS)))
-    return list(filter(None, words)) if len(words) < _MOST_WORDS else [UNKNOWN]
+    choices = [part.split(",") if place % 2 else [part] for place, part in enumerate(parts)]
+    if math.prod(map(len, choices)) > _MOST_WORDS:
+        return [UNKNOWN]
+    return list(filter(None, map("".join, product(*choices))))
 
 
 def _input(command: Node) -> str:
