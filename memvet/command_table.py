@@ -11,7 +11,7 @@ class Entry(NamedTuple):
 
 SECTIONS = {
     "Start here": {
-        "setup": Entry("memvet.setup_command:setup", "Connect every agent on this machine."),
+        "setup": Entry("memvet.setup.command:setup", "Connect every agent on this machine."),
         "open": Entry("memvet.server_commands:open_app", "Open the review queue in your browser."),
         "recall": Entry(
             "recall.commands:recall", "Search the approved cards, as an agent does.", "source"

@@ -1,0 +1,1 @@
+"""`memvet setup`: from a new install to agents that share one memory."""
