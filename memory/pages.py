@@ -65,6 +65,15 @@ def posted_number(request: HttpRequest, field: str) -> int:
         raise BadRequest(f"`{field}` must be a number.") from None
 
 
+def posted_cards(request: HttpRequest, field: str) -> dict[str, int | None]:
+    """Read a list of `CARD.REVISION`: cards, each with the revision that was on the screen."""
+    named = (word.partition(".") for word in request.POST.get(field, "").split())
+    try:
+        return {card: int(revision) for card, _dot, revision in named}
+    except ValueError:
+        raise BadRequest(f"Give each of `{field}` as CARD.REVISION.") from None
+
+
 def next_url(request: HttpRequest, *, default: str) -> str:
     """Where `?next=` leads, provided that it is a path on this site."""
     url = request.GET.get("next", "")

@@ -11,12 +11,13 @@ from ledger.caller import Caller
 from memory.citations import citations_carry
 from memory.ids import id_parse
 from memory.models import GLOBAL, Card
-from memory.text import QUICK_FIELDS, REFUSING, CardText, default_title, lists_joined
+from memory.text import QUICK_FIELDS, REFUSING, CardText, default_title
 from review.audit import Authority, batch_new, writing
 from review.cards import card_in_state, card_move
 from review.drafts import Draft, Span, draft_check
 from review.evidence import excerpts_copy
 from review.four_eyes import four_eyes_require
+from review.joining import lists_joined
 from review.models import AuditEntry, Proposal
 from review.privacy import cards_private, privacy_set
 from review.proposals import card_draft, proposal_add

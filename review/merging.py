@@ -4,11 +4,11 @@ from django.utils.translation import gettext as _
 
 from base.errors import Refusal
 from memory.models import Card
-from memory.text import context_inlined, details_joined
 from review.audit import Authority
 from review.authoring import reviewer_as_caller
 from review.cards import card_in_state
 from review.drafts import Draft
+from review.joining import context_inlined, details_joined
 from review.limits import limit_require
 from review.models import Proposal
 from review.proposals import proposal_submit

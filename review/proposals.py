@@ -21,11 +21,12 @@ from memory.citations import citations_take
 from memory.ids import id_new
 from memory.index import index_follow
 from memory.models import GLOBAL, Card, Project, Revision
-from memory.text import LISTS, CardText, context_inlined
+from memory.text import LISTS, CardText
 from memory.transactions import raw_connection
 from review.audit import Actor, audit_append, writing
 from review.drafts import Draft, draft_check
 from review.evidence import UNSUPPORTED, excerpts_copy, support_attach, support_find
+from review.joining import context_inlined
 from review.models import Arrival, Proposal
 from review.new_cues import repeat_find
 from review.projects import names_stored, project_find

@@ -11,7 +11,6 @@ from base.text.diffs import diff_text
 from base.text.wording import count
 from memory.ids import id_parse
 from memory.models import Card
-from memory.text import texts_joined
 from review.authoring import proposal_reword
 from review.cards import card_in_state
 from review.commands.password import Keyholder, any_keyholder_options, reason_option
@@ -19,6 +18,7 @@ from review.commands.queue import item_lines
 from review.comparing import holds_find, queue_compare
 from review.drafts import Draft
 from review.items import Item, items_of
+from review.joining import texts_joined
 from review.models import Proposal
 from review.queue import queue_list
 from review.reviewers import reviewer_named

@@ -11,11 +11,11 @@ from base.limit import limit_now
 from memory.links import links_by_title
 from memory.models import Card
 from memory.pages import PAGE_SIZE, narrows, page_of
-from memory.text import texts_joined
 from review.cards import card_in_state
 from review.comparing import queue_compare, uncompared
 from review.forms import QueueForm
 from review.items import Item, items_of
+from review.joining import texts_joined
 from review.models import Proposal
 from review.queue_view import FILTERS, QueueView, filter_labels
 from review.signals import queue_gather

@@ -21,7 +21,7 @@ from base.text.hidden import reveal
 from ledger.receipts import cards_never_used
 from memory.library import MOST_HITS, library_revisions, library_search
 from memory.models import GLOBAL, Card
-from memory.pages import PAGE_SIZE, narrows
+from memory.pages import PAGE_SIZE, narrows, posted_cards
 from memory.text import FIELDS, tags_parse
 from memory.views import filters_of, search_of
 from review.authoring import card_tag
@@ -73,11 +73,7 @@ def cards_selected(request: HttpRequest) -> Seen:
         if _stamp(cards) != stamp:
             raise Refusal(_("The list has changed since you selected it; select it again."))
         return cards
-    named = (word.partition(".") for word in request.POST.get("cards", "").split())
-    try:
-        return {card: int(revision) for card, _dot, revision in named}
-    except ValueError:
-        raise BadRequest("Give each of `cards` as CARD.REVISION.") from None
+    return posted_cards(request, "cards")
 
 
 def selection_answer(outcome: Outcome, message: str, remarks: dict[str, str]) -> HttpResponse:

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from base.text.hidden import reveal
-from memory.pages import PAGE_SIZE, narrows, posted_number
+from memory.pages import PAGE_SIZE, narrows, posted_cards, posted_number
 from review.authoring import proposal_reword
 from review.drafts import Draft
 from review.forms import QueueForm
@@ -83,7 +83,7 @@ def reword(request: ReviewerRequest) -> HttpResponse:
         raise BadRequest("Give one `id`.")
     draft = Draft.of(**QueueForm(form).values()) if "body" in form else None
     ((proposal_id, folded),) = groups.items()
-    replaces = _replaced(request)
+    replaces = posted_cards(request, "replaces")
     outcome = proposal_reword(
         proposal_id,
         draft,
@@ -136,15 +136,6 @@ def _groups(request: ReviewerRequest) -> dict[str, list[str]]:
 def _is_bulk(request: ReviewerRequest) -> bool:
     """A verdict on a selection closes no wording, since the rows don't show them."""
     return "bulk" in request.POST or len(_groups(request)) > 1
-
-
-def _replaced(request: ReviewerRequest) -> dict[str, int | None]:
-    """`replaces` holds `CARD.REVISION` for each card that gives way."""
-    named = (word.partition(".") for word in request.POST.get("replaces", "").split())
-    try:
-        return {card: int(revision) for card, _dot, revision in named}
-    except ValueError:
-        raise BadRequest("Give each of `replaces` as CARD.REVISION.") from None
 
 
 def _everyone(groups: dict[str, list[str]]) -> list[str]:

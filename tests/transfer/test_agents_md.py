@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from memory.text import texts_joined
 from review.audit import writing
 from review.authoring import card_assemble
 from review.cards import card_delete
+from review.joining import texts_joined
 from review.models import Proposal
 from tests.helpers import PASSWORD, approved, json_as_reviewer, propose, run_as_reviewer, run_json
 

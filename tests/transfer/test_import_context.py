@@ -9,7 +9,8 @@ from benchmarks.harness import CHECKOUT
 from benchmarks.imports import MOST_SHARED, rules_unpack, titles_shared
 from ledger.caller import Caller
 from mcp_server.catalogue import MEMORY_TOOLS
-from memory.text import CardText, texts_joined
+from memory.text import CardText
+from review.joining import texts_joined
 from review.models import Proposal
 from tests.helpers import propose, run, run_as_reviewer, run_json
 

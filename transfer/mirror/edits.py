@@ -13,7 +13,7 @@ from review.drafts import Draft, draft_check
 from review.models import Proposal
 from review.proposals import Receipt, proposal_add, proposal_file
 from review.repeats import repeat_of_card
-from review.verdicts import proposal_reject
+from review.verdicts import proposal_supersede
 from transfer.mirror.names import GLOBAL_FOLDER, folder_name
 from transfer.mirror.notes import Note, seal_of
 
@@ -79,8 +79,7 @@ def proposal_withdraw(proposal_id: str) -> None:
     """Editors save as one types, and only the last save should wait for a verdict."""
     with writing():
         for proposal in Proposal.objects.pending().filter(id=proposal_id, surface=_MIRROR.surface):
-            proposal.is_superseded = True
-            proposal_reject(proposal, by=_MIRROR, reason="its file was saved again", batch="")
+            proposal_supersede(proposal, by=_MIRROR, reason="its file was saved again", batch="")
 
 
 def _draft(note: Note) -> Draft:

@@ -14,7 +14,7 @@ from textual import work
 
 from base.errors import Refusal
 from memory.models import GLOBAL, Card
-from memory.text import CardText, texts_joined
+from memory.text import CardText
 from memvet.tui.dialogs import Question
 from memvet.tui.keys import binding
 from memvet.tui.queue.editor import Editor
@@ -25,6 +25,7 @@ from memvet.tui.theme import DANGER, SUCCESS, WARNING
 from review.authoring import proposal_reword
 from review.drafts import Draft, reason_check
 from review.items import Item
+from review.joining import texts_joined
 from review.places import place_choices
 from review.selection import selection_approve
 from review.undo import Undone, verdict_undo
