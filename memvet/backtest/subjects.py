@@ -10,7 +10,7 @@ from base.translating import gettext as _
 from ledger.caller import shell_caller
 from memory.ids import id_parse
 from memory.live import live_card
-from memory.models import Card
+from memory.models import GLOBAL, Card
 from memory.text import CUES, CardText
 from recall.queries import card_project
 from recall.source import Source
@@ -58,9 +58,9 @@ def subject_replicated(name: str, source: Source) -> Subject:
     return Subject(card.text, scope_named(*names) if names else None)
 
 
-def subject_typed(values: Mapping[str, Any], project_key: str) -> Subject:
+def subject_typed(values: Mapping[str, Any], place: str) -> Subject:
     """Check an editor's cues as saving would, whatever its other fields hold."""
-    scope = project_scope(project_key)
+    scope = None if place == GLOBAL else scope_named(place)
     draft = Draft(body="-", extras={name: values[name] for name in (*CUES, "guard")})
     return Subject(draft_check(draft, scope.checkout if scope else None).text(), scope)
 

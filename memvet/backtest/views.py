@@ -22,8 +22,7 @@ def typed(request: HttpRequest) -> HttpResponse:
     """For an editor's cues, in the `project` chosen, or else in that of its `card`."""
     card = Card.objects.filter(id=request.GET.get("card", "")).first()
     place = request.GET.get("project") or (card.place if card else GLOBAL)
-    key = "" if place == GLOBAL else place
-    return _panel(request, partial(subject_typed, QueueForm(request.GET).values(), key))
+    return _panel(request, partial(subject_typed, QueueForm(request.GET).values(), place))
 
 
 def _panel(request: HttpRequest, find: Callable[[], Subject]) -> HttpResponse:

@@ -46,7 +46,7 @@ class Editor(Dialog):
         places: list[tuple[str, str]],
     ) -> None:
         super().__init__(heading, _("ctrl+s approve · tab next field · esc cancel"))
-        self._submit, self._project_key = submit, project_key
+        self._submit = submit
         self.draft_key = (text, project_key, *places)
         self._backtest = Static(id="backtest")
         options = [(Text(label), place) for place, label in places]
@@ -80,13 +80,14 @@ class Editor(Dialog):
 
     @on(TextArea.Changed, ".cue")
     @on(Checkbox.Changed)
+    @on(Select.Changed)
     def _cues_changed(self) -> None:
         self._backtest_show()
 
     @work(exclusive=True)
     async def _backtest_show(self) -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
-        find = partial(subject_typed, self._values(), self._project_key)
+        find = partial(subject_typed, self._values(), str(self._place.value))
         self._backtest.update(Group(*await backtest_lines(self.app.store, find, examples=3)))
 
     def _values(self) -> dict[str, Any]:
