@@ -99,26 +99,26 @@ def _store(compared: Iterable[tuple[Proposal, list[Related]]]) -> None:
 
 
 def _group(proposal: Proposal, relatives: list[Related]) -> str:
-    """Only proposals that ask the same, with the same risks and cues, may share one verdict."""
+    """Only proposals that ask the same, with the same risks, cues and end, share one verdict."""
     same = [found.revision for found in relatives if found.relation == Likeness.Relation.SAME]
     if proposal.action != Proposal.Action.CREATE or not same:
         return proposal.id
     twins = Proposal.objects.pending().filter(
         revision__in=same, action=proposal.action, card__project=proposal.card.project
     )
-    cues = _cues(proposal)
+    terms = _terms(proposal)
     groups = [
         twin.group
         for twin in twins.select_related("revision").order_by("created_at")
-        if twin.group and twin.flags == proposal.flags and _cues(twin) == cues
+        if twin.group and twin.flags == proposal.flags and _terms(twin) == terms
     ]
     if len(set(groups)) > 1:  # it is the link between two earlier wordings
         Proposal.objects.pending().filter(group__in=groups).update(group=groups[0])
     return groups[0] if groups else proposal.id
 
 
-def _cues(proposal: Proposal) -> list[set[str]]:
-    return [set(getattr(proposal.revision, name)) for name in CUES]
+def _terms(proposal: Proposal) -> tuple[str, list[set[str]]]:
+    return proposal.revision.until, [set(getattr(proposal.revision, name)) for name in CUES]
 
 
 def _lock_path() -> Path:

@@ -37,6 +37,11 @@ def test_five_rewordings_are_one_group_with_one_verdict():
     assert [item["id"] for item in run_json("queue")] == [other]
 
 
+def test_a_rewording_with_a_last_day_is_not_folded_under_one_without(reviewer):
+    lasting, ending = propose(REWORDINGS[0]), propose(REWORDINGS[1], until="2099-01-31")
+    assert [item.ids for item in shown()] == [[lasting.id], [ending.id]]
+
+
 def test_a_flagged_rewording_is_not_folded_under_a_harmless_one(reviewer):
     plain, core = propose(REWORDINGS[0]), propose(REWORDINGS[1], core=True)
     assert [item.ids for item in shown()] == [[core.id], [plain.id]]
