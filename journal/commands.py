@@ -65,7 +65,7 @@ def add(summary: str, refs: tuple[str, ...], topic: str, kind: str | None) -> No
         refs=refs,
         topic=topic,
         kind=kind or "",
-        client="claude" if session else "cli",
+        client="claude-code" if session else "cli",
         session=session,
     )
     emit(_row(entry, Lookout(scope)), f"Recorded {entry.id} in {journal_folder()}.")

@@ -29,7 +29,7 @@ class Caller(NamedTuple):
 def shell_caller(surface: str = "cli") -> Caller:
     """Whoever runs a command in this folder: a person, or an agent through its shell."""
     session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-    return Caller("claude" if session else "cli", session, surface, scope_of(Path.cwd()))
+    return Caller("claude-code" if session else "cli", session, surface, scope_of(Path.cwd()))
 
 
 def _label(text: str) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 from base.database import explain
 from base.home import is_distilling
 from base.scope import scope_of
-from hosts.clients.naming import client_name_of
 from ledger.caller import Caller
 from ledger.joining import session_joined, session_unnamed
 from mcp_server.catalogue import GUIDE, TOOLS
@@ -31,8 +30,7 @@ class Session:
 
     def caller(self, client: object, session: object = None) -> Caller:
         """Codex names its session on each call; for other clients it is this process."""
-        name = client_name_of(str(client or ""))
-        return Caller(name, str(session or self._id), "mcp", scope_of(self.folder))
+        return Caller(str(client or ""), str(session or self._id), "mcp", scope_of(self.folder))
 
     def is_adrift(self) -> bool:
         """Started where a program is put when it has no folder of its own."""

@@ -37,9 +37,10 @@ def _unfinished_ref(caller: Caller) -> str:
 
     recent = Filters(caller.scope, since=datetime.now(UTC) - _WITHIN, is_strict=True)
     condition, values = recent.of_sessions()
+    # A client's name starts with its source's, as in `claude-code`.
     query = (
         f"SELECT source, name FROM sessions s WHERE {condition} AND parent = '' AND name != ?"
-        " AND source NOT IN ('terminal', 'notes', ?)"
+        " AND source NOT IN ('terminal', 'notes') AND ? NOT LIKE source || '%'"
         f" ORDER BY updated DESC LIMIT {_MOST_SESSIONS}"
     )
     asker = caller.storable()

@@ -84,7 +84,7 @@ class Client(NamedTuple):
     name: str
     title: str
     mcp_name: str
-    """What it calls itself over MCP. All that memvet records has `name` instead."""
+    """What it calls itself over MCP. Hooks use it too, so the ledger shows one client."""
     programs: tuple[str, ...]
     folder: Callable[[], Path]
     """Its own folder. With that, or one of its programs on PATH, it counts as installed."""

@@ -160,7 +160,7 @@ def _caller(client: Client, payload: Payload, *, is_new: bool = False) -> Caller
     from hosts.hooks.session_scope import session_scope
 
     scope = session_scope(payload, is_new=is_new)
-    return Caller(client.name, payload.session, "hook", scope, payload.agent)
+    return Caller(client.mcp_name, payload.session, "hook", scope, payload.agent)
 
 
 def _is_recorded() -> bool:

@@ -23,7 +23,7 @@ from review.drafts import Draft
 from review.proposals import proposal_submit
 
 DAYS = 30
-CLIENTS = ("claude", "codex", "claude", "cursor", "claude", "codex", "gemini")
+CLIENTS = ("claude-code", "codex", "claude-code", "cursor", "claude-code", "codex", "gemini")
 _PROJECTS = ("storefront", "storefront", "api", "api", "warehouse")
 _FORCED_PUSHES = (
     "git push --force",

@@ -19,8 +19,8 @@ _PROPOSAL = "SELECT max(created_at) FROM review_proposal WHERE client = ?"
 def recall_last(client: Client, store: Store) -> list[str]:
     times = {}
     if store.is_readable:
-        times["recall"] = _latest(_DELIVERY, client.name, "recall")
-        times["core sent"] = _latest(_DELIVERY, client.name, "core")
+        times["recall"] = _latest(_DELIVERY, client.mcp_name, "recall")
+        times["core sent"] = _latest(_DELIVERY, client.mcp_name, "core")
     if start := _last_hook(client, ("session-start",)):
         times["start hook"] = start.time
     if call := _last_hook(client, ("after-tool",)):
@@ -29,7 +29,7 @@ def recall_last(client: Client, store: Store) -> list[str]:
 
 
 def capture_last(client: Client, store: Store) -> list[str]:
-    times = {"proposal": _latest(_PROPOSAL, client.name)} if store.is_readable else {}
+    times = {"proposal": _latest(_PROPOSAL, client.mcp_name)} if store.is_readable else {}
     if end := _last_hook(client, ENDINGS):
         times["end hook"] = end.time
     return _phrases(times)

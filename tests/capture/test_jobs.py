@@ -83,7 +83,7 @@ def test_a_turn_that_the_agent_proposed_from_gives_no_twin(store, session, quote
     starts = [START + timedelta(minutes=minutes) for minutes in range(3)]
     for start, text in zip(starts, [f"Fix the cart. {RULE}", OTHER, "Go on."], strict=True):
         claude_write("s1", [("user", text), DONE], start=start, mode="a")
-    caller = Caller("claude", session, "mcp", scope_of(Path.cwd()))
+    caller = Caller("claude-code", session, "mcp", scope_of(Path.cwd()))
     own = propose("Third-party code is generated.", quote=quote, caller=caller)
     Proposal.objects.filter(id=own.id).update(created_at=starts[turn] + timedelta(seconds=0.5))
 

@@ -44,7 +44,7 @@ def test_an_agent_proposes_a_person_approves_and_the_next_session_knows(claude, 
 
     steps = [row for row in run_json("audit") if row["card"] == card]
     assert [(row["action"], row["actor"], row["surface"]) for row in steps] == [
-        ("propose", "claude", "mcp"),
+        ("propose", "claude-code", "mcp"),
         ("approve", REVIEWER, "web"),
         ("core_add", REVIEWER, "web"),
     ]
@@ -53,8 +53,8 @@ def test_an_agent_proposes_a_person_approves_and_the_next_session_knows(claude, 
     expect(page.locator(".audit-row", has_text=RULE[:30])).to_have_count(len(steps))
 
     answer, core = [entry for entry in run_json("ledger", "entries") if entry["cards"]]
-    assert (core["kind"], core["surface"], core["client"]) == ("core", "hook", "claude")
-    assert (answer["kind"], answer["surface"], answer["client"]) == ("recall", "mcp", "claude")
+    assert (core["kind"], core["surface"], core["client"]) == ("core", "hook", "claude-code")
+    assert (answer["kind"], answer["surface"], answer["client"]) == ("recall", "mcp", "claude-code")
     assert core["session"] == answer["session"]
     assert mentions(opening, core["text"]) == 1
     assert json.dumps(answer["text"]) in tool_result(recalled)

@@ -59,7 +59,7 @@ def test_what_one_client_learns_the_next_recalls(installed, reviewer, name, next
     )
 
     assert [mentions(request, CORE) for request in (opening, recalled, proposed)] == [1, 1, 1]
-    assert [entry["client"] for entry in deliveries("core")] == [agent.name]
+    assert [entry["client"] for entry in deliveries("core")] == [agent.client.mcp_name]
     assert mentions(opening, f"{agent.tool_prefix}memory_recall")
     assert mentions(opening, "- memvet: ") + mentions(opening, "<name>memvet</name>") == 1  # skill
     assert mentions(opening, KNOWN) == 0

@@ -51,7 +51,7 @@ def test_session_start_sends_the_payloads_project_its_core_and_counts_it(core_ca
 
     assert RULE in sent
     [entry] = run_json("ledger", "entries")
-    assert (entry["client"], entry["session"], entry["surface"]) == ("claude", "s-1", "hook")
+    assert (entry["client"], entry["session"], entry["surface"]) == ("claude-code", "s-1", "hook")
     assert entry["text"] == sent
 
 

@@ -99,7 +99,7 @@ def test_every_client_passes_once_connected_and_the_trials_leave_no_trace(review
 
 
 def test_it_says_when_each_last_worked(claude):
-    caller = Caller("claude", "real", "mcp", scope_of(Path.cwd()))
+    caller = Caller("claude-code", "real", "mcp", scope_of(Path.cwd()))
     cards_recall("uv", caller=caller)
     propose("Lint with ruff.", caller=caller)
     fire("stop")

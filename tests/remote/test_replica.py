@@ -119,7 +119,7 @@ def machine(tmp_path, home, client_store, token, monkeypatch):
 
 
 def agent(session="s1"):
-    return Caller("claude", session, "hook", scope_of(Path.cwd()))
+    return Caller("claude-code", session, "hook", scope_of(Path.cwd()))
 
 
 def in_project(key):

@@ -45,7 +45,7 @@ def bodies():
 
 
 def say(body, session="s1", **fields):
-    caller = Caller("claude", session, "mcp", scope_here())
+    caller = Caller("claude-code", session, "mcp", scope_here())
     return LOCAL_SOURCE.propose(Draft.of(body=body, **fields), caller)
 
 

@@ -24,7 +24,7 @@ RULE = "Always use pnpm instead of npm to install dependencies."
 
 
 def caller(session, surface="mcp"):
-    return Caller("claude", session, surface, scope_here())
+    return Caller("claude-code", session, surface, scope_here())
 
 
 def say(body, session="later", **fields):
