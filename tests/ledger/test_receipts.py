@@ -79,3 +79,13 @@ def test_a_receipt_offers_only_the_texts_that_are_kept(web, agent):
     assert web.get(page).text.count("See the exact texts") == 2
     Delivery.objects.update(text="")
     assert "See the exact texts" not in web.get(page).text
+
+
+def test_pages_give_a_client_its_title_and_scripts_its_own_name(web, agent):
+    approved("Use pnpm.")
+    for client in ("codex-mcp-client", "mcp", "<other>"):
+        cards_recall("pnpm", caller=agent._replace(client=client))
+    for page in ("/ledger/", "/ledger/entries/"):
+        text = web.get(page).text
+        assert all(f">{name}<" in text for name in ("Codex", "mcp", "&lt;other&gt;"))
+    assert "codex-mcp-client" in {entry["client"] for entry in run_json("ledger", "entries")}
