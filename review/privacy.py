@@ -8,16 +8,21 @@ from review.audit import Authority, audit_append
 from review.models import AuditEntry, Proposal
 
 PRIVACY_ACTIONS = _ON, _OFF = "private_on", "private_off"
+PRIVATE_IN_SOURCE = "private in the source"  # an imported proposal's evidence
 _IS_PERSONAL = (
     Q(source_file__iendswith=".local.md")
     | Q(source_file__iendswith=".override.md")
+    | Q(surface="import", evidence__icontains=PRIVATE_IN_SOURCE)
     # As 0.2.0 named a rule's file.
     | Q(source_file="", surface="import", evidence__0__icontains=".local.md:")
 )
 
 
 def cards_private(*among: str) -> set[str]:
-    """Of all cards, or of those named. Words from a personal rules file start private."""
+    """Of all cards, or of those named. Words from a personal rules file start private.
+
+    So do those that an export marked as private.
+    """
     rows = AuditEntry.objects.filter(action__in=PRIVACY_ACTIONS).order_by("seq")
     personal = Proposal.objects.filter(_IS_PERSONAL, Q(base=None) | Q(status="approved"))
     if among:

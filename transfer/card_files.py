@@ -41,6 +41,7 @@ def card_file_render(
     card_id: str | None = None,
     is_global: bool = False,
     core: bool = False,
+    private: bool = False,
     seal: str | None = None,
     project: str | None = None,
 ) -> str:
@@ -51,6 +52,7 @@ def card_file_render(
         **{name: getattr(text, name) for name in DETAILS},
         "global": is_global,
         "core": core,
+        "private": private,
         "memvet_project": project,
         "seal": seal,
     }

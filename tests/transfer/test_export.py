@@ -48,6 +48,20 @@ def test_awkward_markdown_is_stable_through_two_round_trips(tmp_path, empty_stor
     assert "Above\n\n---\n\n## 下面".encode() in exports[0]["project/no.md"]
 
 
+@pytest.mark.parametrize("form", ["markdown", "json"])
+def test_a_private_card_is_private_in_the_next_store(tmp_path, empty_store, monkeypatch, form):
+    approved("Shared with all.")
+    assert run_as_reviewer("private", approved("My own habit.")).exit_code == 0
+    run_json("export", out := tmp_path / "out", "--format", form)
+    monkeypatch.setenv("MEMVET_HOME", str(shutil.copytree(empty_store, tmp_path / "next")))
+    use_current_home()
+    reviewer_add(name=REVIEWER, password=PASSWORD, surface="cli")
+    report = run_json("import", out)
+    assert (report["proposed"], report["notes"]) == (2, [])
+    assert run_as_reviewer("approve", "--all").exit_code == 0
+    assert [card["body"] for card in run_json("private")] == ["My own habit."]
+
+
 def test_exporting_again_touches_only_its_own_files(tmp_path, reviewer):
     out = tmp_path / "out"
     gone, edited = approved("Gone."), approved("Edited.")
@@ -82,3 +96,14 @@ def test_json_has_the_history_of_its_scope_and_no_credential(tmp_path, monkeypat
     assert run_json("export", "out", "--format", "json", "--all-projects")["cards"] == 2
     text, person = (tmp_path / "shop/out/memvet.json").read_text(), Reviewer.objects.get()
     assert person.password not in text and person.recovery_hash not in text
+
+
+@pytest.mark.parametrize("name", ["cards.csv", "note.md"])
+def test_any_file_can_mark_a_card_private(tmp_path, name):
+    text = (
+        "Body,Private\nMine.,Yes\nOurs.,No\n" if "csv" in name else "---\nPrivate: yes\n---\nMine."
+    )
+    (tmp_path / name).write_text(text)
+    run_json("import", tmp_path / name)
+    assert run_as_reviewer("approve", "--all").exit_code == 0
+    assert [card["body"] for card in run_json("private")] == ["Mine."]

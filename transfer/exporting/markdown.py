@@ -13,6 +13,7 @@ from base.errors import Refusal
 from base.files import write_atomically
 from base.scope import Scope
 from memory.models import Card
+from review.privacy import cards_private
 from transfer.card_files import card_file_render
 from transfer.mirror.names import file_stem, folded, folder_name, short_hash
 
@@ -68,11 +69,17 @@ def markdown_export(folder: Path, *, scope: Scope | None) -> ExportReport:
 
 def _pages(scope: Scope | None) -> dict[str, bytes]:
     """Without ids, which another store would deal differently."""
-    found = []
+    found, private = [], cards_private()
     for card in approved_cards(scope):
         place = _PROJECT_FOLDER if scope and card.project else folder_name(card.scope_key)
         key = None if scope else card.scope_key
-        page = card_file_render(card.text, is_global=not card.project, core=card.core, project=key)
+        page = card_file_render(
+            card.text,
+            is_global=not card.project,
+            core=card.core,
+            private=card.id in private,
+            project=key,
+        )
         found.append((f"{place}/{file_stem(card.text.title)}", page))
     uses = Counter(folded(stem) for stem, _ in found)
     pages, taken = {}, set()

@@ -15,6 +15,7 @@ from memory.models import Card, Revision, in_scope
 from memory.text import FIELDS
 from memory.transactions import reading
 from review.models import AuditEntry, Excerpt, Proposal
+from review.privacy import cards_private
 from transfer.exporting.markdown import approved_cards
 
 FILE_NAME = "memvet.json"
@@ -59,8 +60,9 @@ def _history(scope: Scope | None) -> dict[str, Iterable[Any]]:
     of_card = in_scope(scope, "card__project")
     logged = Q(card__in=Card.objects.visible_in(scope).values("id")) if scope else Q()
     revision = ("id", "card_id", *FIELDS, "salt", "created_at")
+    private = cards_private()
     return {
-        "cards": map(_card, approved_cards(scope)),
+        "cards": (_card(card) | {"private": card.id in private} for card in approved_cards(scope)),
         "revisions": _rows(Revision, of_card, *revision),
         "proposals": _rows(Proposal, of_card),
         "excerpts": _rows(Excerpt, in_scope(scope, "proposal__card__project")),

@@ -24,6 +24,7 @@ class Item(NamedTuple):
     place: Place
     draft: Draft
     status: str = ""  # what the source says of it, which decides nothing
+    is_private: bool = False
     project: str = ""  # the key that an export of all projects gives it
     left_out: tuple[str, ...] = ()  # the columns or keys whose values the draft lacks
     openings: tuple[str, ...] = ()  # of a rule: how 0.2.0 may have begun its card, to say its reach

@@ -8,6 +8,7 @@ from base.scope import scope_of
 from memory.models import Project
 from memory.text import MAX_TITLE_CHARS
 from review.drafts import Draft
+from transfer.answers import is_yes
 from transfer.card_files import card_file_parse, front_matter_split
 from transfer.exporting.markdown import MANIFEST
 from transfer.importing.items import Found, Item
@@ -44,6 +45,7 @@ def note_read(source: Source) -> Found:
         source.at(1),
         draft,
         status=status_take(extra := dict(card.extra)),
+        is_private=any(is_yes(extra[name]) for name in extra if name.lower() == "private"),
         project=card.project or _project_of_folder(source),
         left_out=names_unread(extra, besides=["tag"]),
     )

@@ -33,7 +33,7 @@ _FURTHER = re.compile(
 # What another store keeps for itself, and nobody will miss.
 _BOOKKEEPING = re.compile(
     r"(?:.*[_ ])?(?:id|uuid|hash)|(?:created|updated|changed|modified)(?:[_ ]?at)?|revision|seal"
-    r"|global|core"
+    r"|global|core|private"
 )
 _STATUS_IF_TRUE = re.compile(r"(?:is_?)?(rejected|deleted|archived|deprecated|disabled)(?:_?at)?")
 _STATUS_IF_FALSE = re.compile(r"(?:is_?)?(approved|active|enabled)")
@@ -71,7 +71,8 @@ def record_read(place: Place, record: Any) -> Item | Fault:
         )
     except Refusal as refusal:
         return Fault(place, str(refusal))
-    return Item(place, draft, status, left_out=names_unread(rest))
+    is_private = is_yes(_take(rest, ["private"]))
+    return Item(place, draft, status, is_private, left_out=names_unread(rest))
 
 
 def status_take(rest: dict[str, Any]) -> str:

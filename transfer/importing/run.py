@@ -19,6 +19,7 @@ from review.audit import writing
 from review.drafts import Draft, draft_check, text_check
 from review.models import Proposal
 from review.new_cues import repeat_find
+from review.privacy import PRIVATE_IN_SOURCE
 from review.proposals import proposal_file
 from review.relations.literals import Identity, identity_of
 from transfer.importing.items import Fault, Item
@@ -148,6 +149,7 @@ def _draft(item: Item) -> Draft:
     is_known = kind.lower() in KINDS
     claims = {"status": item.status, "kind": "" if is_known else kind}
     said = [f"{k} in the source: {secrets_mask(v[:2000])[:100]}" for k, v in claims.items() if v]
+    said += [PRIVATE_IN_SOURCE] * item.is_private
     return replace(
         item.draft,
         kind=kind if is_known else None,
