@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Func, IntegerField, Min, Q, QuerySet, Subquery
+from django.db.models import Count, Min, Q, QuerySet
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
@@ -22,6 +22,13 @@ from review.signin import public
 from review.tokens import token_authenticate
 
 PAGE_CARDS, _PAGE_BYTES = 1000, 4_000_000
+# Read along with the token, so that a check which finds nothing new is one query.
+_HEAD = {
+    "seq": "SELECT max(seq) FROM audit_log",
+    "hash": "SELECT hash FROM audit_log ORDER BY seq DESC LIMIT 1",
+    "vote": "SELECT max(id) FROM ledger_feedback",
+    "names": "SELECT count(*) FROM memory_projectname",
+}
 
 
 class Cursor(NamedTuple):
@@ -41,7 +48,7 @@ class Cursor(NamedTuple):
 def feed(request: HttpRequest) -> JsonResponse:
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     try:
-        token = token_authenticate(secret.strip(), **_head()) if scheme == "Bearer" else None
+        token = token_authenticate(secret.strip(), **_HEAD) if scheme == "Bearer" else None
         if token is None:
             refusal = {"error": "The token is missing, wrong or revoked.", "revoked": True}
             return JsonResponse(refusal, status=401)
@@ -52,18 +59,6 @@ def feed(request: HttpRequest) -> JsonResponse:
         if message := explain(error):
             return JsonResponse({"error": message}, status=503)
         raise
-
-
-def _head() -> dict[str, Subquery]:
-    """Read along with the token, so that a check which finds nothing new is one query."""
-    last = AuditEntry.objects.order_by("-seq")
-    names = ProjectName.objects.values(n=Func(F("name"), function="COUNT"))
-    return {
-        "seq": Subquery(last.values("seq")[:1]),
-        "hash": Subquery(last.values("hash")[:1]),
-        "vote": Subquery(Feedback.objects.order_by("-id").values("id")[:1]),
-        "names": Subquery(names, output_field=IntegerField()),
-    }
 
 
 def _request_parse(body: bytes) -> tuple[Cursor | None, str] | None:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.db import OperationalError
-from django.db.models import QuerySet, Subquery
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -76,10 +76,15 @@ def token_revoke(name: str, *, by: Authority) -> None:
         token.save(update_fields=["revoked_at"])
 
 
-def token_authenticate(secret: str, **also: Subquery) -> AgentToken | None:
-    """`also` is read in the same query, and becomes attributes of the token."""
-    in_use = AgentToken.objects.filter(secret_hash=token_digest(secret), revoked_at=None)
-    token: AgentToken | None = in_use.annotate(**also).first()
+def token_authenticate(secret: str, **also: str) -> AgentToken | None:
+    """`also` are SQL queries for a value each, which become attributes of the token.
+
+    It is plain SQL, since every request would take longer to build this query than to run it.
+    """
+    columns = ", ".join(["*", *(f"({query}) AS {name}" for name, query in also.items())])
+    in_use = "FROM review_agenttoken WHERE secret_hash = %s AND revoked_at IS NULL"
+    found = AgentToken.objects.raw(f"SELECT {columns} {in_use}", [token_digest(secret)])
+    token: AgentToken | None = next(iter(found), None)
     now = timezone.now()
     if token and not (token.used_at and abs(now - token.used_at) < _USE_NOTED_EVERY):
         with suppress(OperationalError):  # a store that can't be written can still be read
