@@ -7,6 +7,7 @@ from typing import Any
 
 from base.database import explain
 from base.home import is_distilling
+from base.request import one_request
 from base.scope import scope_of
 from ledger.caller import Caller
 from ledger.joining import session_joined, session_unnamed
@@ -43,8 +44,9 @@ class Session:
     def call(self, name: str, arguments: dict[str, Any], client: object, session: object) -> Reply:
         from mcp_server.tools import tool_call  # late: the handshake must not wait for pydantic
 
-        caller = session_joined(self.caller(client, session), started=self._started)
-        return tool_call(name, arguments, caller, source=source_choose())
+        with one_request():
+            caller = session_joined(self.caller(client, session), started=self._started)
+            return tool_call(name, arguments, caller, source=source_choose())
 
     def instructions(self, client: object) -> str:
         """Counted in the ledger once, though a client may both discover and initialize."""

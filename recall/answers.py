@@ -105,7 +105,7 @@ def question_answer(question: Question, *, caller: Caller, form: Form = "agent")
     cards = [(shown.hit.card, shown.text) for shown in answer.shown]
     delivery_record(kind="recall", caller=caller, text=reply.text, cards=cards, query=query)
     if cards:
-        sent_to(caller).claim({card.revision: len(words) for card, words in cards})
+        sent_to(caller).note({card.revision: len(words) for card, words in cards})
     return reply
 
 

@@ -26,8 +26,7 @@ class Sent:
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
-        self._lines: list[dict[str, Any]] = []
-        self._read()
+        self._known: list[dict[str, Any]] | None = None if path else []
 
     @property
     def at_start(self) -> set[int]:
@@ -62,6 +61,10 @@ class Sent:
     def paths(self) -> list[str]:
         return [path for line in self._lines[-_RECENT:] for path in line.get("paths", ())]
 
+    def note(self, sizes: Mapping[int, int]) -> None:
+        """Note revisions that are sent whatever the session has had, without reading the log."""
+        self._append({"cards": list(sizes.items())})
+
     def claim(self, sizes: Mapping[int, int], **about: Sequence[str]) -> set[int]:
         """Note that these revisions are being sent. Returns those that no other hook had first.
 
@@ -83,7 +86,7 @@ class Sent:
                 if not goes_on:
                     self._path.unlink(missing_ok=True)
                 _old_logs_remove()
-        self._lines = []
+        self._known = []
         self._append({"start": revisions, "whole": is_whole})
 
     def lose_start(self) -> None:
@@ -106,15 +109,18 @@ class Sent:
                 file.write(f"\n{json.dumps(line)}".encode())
         except OSError:
             return False
-        self._read()
+        self._known = None
         return True
 
-    def _read(self) -> None:
-        self._lines = []
-        with suppress(OSError):
-            for text in self._path.read_bytes().split(b"\n")[1:] if self._path else ():
-                with suppress(ValueError):  # torn by a crash, or by a full disk
-                    self._lines.append(json.loads(text))
+    @property
+    def _lines(self) -> list[dict[str, Any]]:
+        if self._known is None:
+            self._known = []
+            with suppress(OSError):
+                for text in self._path.read_bytes().split(b"\n")[1:] if self._path else ():
+                    with suppress(ValueError):  # torn by a crash, or by a full disk
+                        self._known.append(json.loads(text))
+        return self._known
 
 
 def sent_to(caller: Caller) -> Sent:
