@@ -75,8 +75,10 @@ def test_saving_one_section_keeps_what_was_typed_in_the_others(signed_in_page):
     page.get_by_label("Markdown mirror").select_option("off")
     page.get_by_label("Currency").press("Enter")
     expect(page.locator("#prices")).to_contain_text("Nothing was saved")
+    expect(page.get_by_label("Markdown mirror")).to_have_value("off")  # so its script has run
     page.get_by_label("Daily backups to keep").press("Enter")
     expect(page.locator("#data")).to_contain_text("Saved")
+    page.wait_for_load_state()
     with page.expect_response("**/four-eyes/"):
         page.get_by_label("Four eyes").check()
     expect(page.locator(".htmx-request, .htmx-settling")).to_have_count(0)
