@@ -246,3 +246,8 @@ def test_a_record_may_have_no_end_in_words_and_a_context_in_parts():
         ("", "- In CI\n- On Linux"),
         ("", "team: data"),
     }
+
+
+def test_a_nested_field_named_private_is_text_like_any_other():
+    rows, _ = imported("facts.json", [{"body": "Name members so.", "examples": {"private": "_x"}}])
+    assert rows[0]["body"] == "Name members so.\n\nexamples:\nprivate: _x"

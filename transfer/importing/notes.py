@@ -8,11 +8,10 @@ from base.scope import scope_of
 from memory.models import Project
 from memory.text import MAX_TITLE_CHARS
 from review.drafts import Draft
-from transfer.answers import is_yes
 from transfer.card_files import card_file_parse, front_matter_split
 from transfer.exporting.markdown import MANIFEST
 from transfer.importing.items import Found, Item
-from transfer.importing.records import names_unread, status_take, words_read
+from transfer.importing.records import names_unread, private_take, status_take, words_read
 from transfer.importing.sources import Source
 from transfer.mirror.names import folder_name
 
@@ -45,7 +44,7 @@ def note_read(source: Source) -> Found:
         source.at(1),
         draft,
         status=status_take(extra := dict(card.extra)),
-        is_private=any(is_yes(extra[name]) for name in extra if name.lower() == "private"),
+        is_private=private_take(extra),
         project=card.project or _project_of_folder(source),
         left_out=names_unread(extra, besides=["tag"]),
     )

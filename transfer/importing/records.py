@@ -33,7 +33,7 @@ _FURTHER = re.compile(
 # What another store keeps for itself, and nobody will miss.
 _BOOKKEEPING = re.compile(
     r"(?:.*[_ ])?(?:id|uuid|hash)|(?:created|updated|changed|modified)(?:[_ ]?at)?|revision|seal"
-    r"|global|core|private"
+    r"|global|core"
 )
 _STATUS_IF_TRUE = re.compile(r"(?:is_?)?(rejected|deleted|archived|deprecated|disabled)(?:_?at)?")
 _STATUS_IF_FALSE = re.compile(r"(?:is_?)?(approved|active|enabled)")
@@ -71,7 +71,7 @@ def record_read(place: Place, record: Any) -> Item | Fault:
         )
     except Refusal as refusal:
         return Fault(place, str(refusal))
-    is_private = is_yes(_take(rest, ["private"]))
+    is_private = private_take(rest)
     return Item(place, draft, status, is_private, left_out=names_unread(rest))
 
 
@@ -87,6 +87,11 @@ def status_take(rest: dict[str, Any]) -> str:
         if said:
             del rest[name]
     return status
+
+
+def private_take(rest: dict[str, Any]) -> bool:
+    """Remove the field that marks a record as private, and say whether it does."""
+    return is_yes(_take(rest, ["private"]))
 
 
 def names_unread(fields: Mapping[str, Any], *, besides: Container[str] = ()) -> tuple[str, ...]:
