@@ -57,16 +57,18 @@ def block_update(root: Path, rules: Rules, *, create: bool) -> Update | None:
     path = root / NAME
     try:
         old = _read(path, root, is_wanted=create)
-        new = _with_block(old, rules) if _span(old) or create else old
-        _span(new)
+        if not ((span := _span(old)) or create):
+            return None
+        new = _with_block(old, span, rules)
+        _span(new)  # refuses a block that landed inside an open code fence
     except Refusal as refusal:
         raise Refusal(f"{NAME} was not changed. {refusal}") from None
     return Update(path, new.encode()) if new != old else None
 
 
-def _with_block(old: str, rules: Rules) -> str:
+def _with_block(old: str, span: tuple[int, int] | None, rules: Rules) -> str:
     newline = first[0] if (first := _NEWLINE.search(old)) else "\n"
-    if span := _span(old):
+    if span:
         before, block, after = old[: span[0]], old[span[0] : span[1]], old[span[1] :]
     else:
         gap = 1 if old.endswith(("\n", "\r")) else 2 if old.lstrip("\ufeff") else 0
