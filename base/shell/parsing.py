@@ -54,7 +54,9 @@ class Command(NamedTuple):
 
 def commands_of(line: str, *, folder: str | None = "", depth: int = 0) -> Iterator[Command]:
     """Each command, in order. One behind `sudo` or `bash -c` is given as well."""
-    line = re.sub(_HERE_DOCUMENT, _rest_moved_down, re.sub(_MISREAD, "", line))
+    line = re.sub(_MISREAD, "", line)
+    if "<<" in line:  # most hooks need not compile the pattern
+        line = re.sub(_HERE_DOCUMENT, _rest_moved_down, line)
     pending: list[Node | Command] = [*_parse(line.encode(errors="replace"))]
     while pending:
         node = pending.pop()
