@@ -4,9 +4,7 @@ import os
 import re
 
 from base.errors import Refusal
-from base.text.limits import (
-    LIMITS,
-)
+from base.text.limits import LIMITS
 from review.drafts import Draft, Span
 from transfer.card_files import front_matter_split
 from transfer.importing.attaching import Cut, parts_attached
