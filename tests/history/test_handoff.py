@@ -198,11 +198,11 @@ def ago(hours):
 @pytest.mark.parametrize(
     ("turns", "hours", "client", "is_told"),
     [
-        (WORK[:2], 1, "codex", True),
+        (WORK[:2], 1, "codex-mcp-client", True),
         ([*WORK, ("assistant", "Shall I go on?")], 1, "opencode", True),
         ([*WORK[:2], ("assistant", "Done.")], 1, "opencode", False),
         (WORK, 25, "opencode", False),
-        (WORK, 1, "claude", False),
+        (WORK, 1, "claude-code", False),
     ],
 )
 def test_the_start_block_names_unfinished_work(agent, turns, hours, client, is_told):
@@ -214,7 +214,7 @@ def test_the_start_block_names_unfinished_work(agent, turns, hours, client, is_t
 
 
 def test_the_start_block_repeats_no_words_and_no_other_project(agent, tmp_path):
-    codex = agent._replace(client="codex")
+    codex = agent._replace(client="codex-mcp-client")
     claude_write(ID, WORK, start=ago(1), folder=repository(tmp_path / "other"))
     indexed()
     assert LocalSource().start_block(codex) == ""
