@@ -63,7 +63,9 @@ def changes(request: ReviewerRequest) -> HttpResponse:
     return JsonResponse(
         {
             "decided": gone,
-            "changed": [item_html(i) for i in staying if i.stamp != stamps[i.proposal.id]],
+            "changed": {
+                i.proposal.id: item_html(i) for i in staying if i.stamp != stamps[i.proposal.id]
+            },
             "arrived": [item_html(item) for item in items_of(arrived, among=among)],
             "pager": render_to_string("queue/pager.html", listing, request),
             "is_comparing": uncompared().exists(),

@@ -11,7 +11,7 @@ from recall.feedback import feedback_give
 from review.cards import card_delete
 from tests.browser import sign_in
 from tests.capture.mock_endpoint import Raw, mock_endpoint
-from tests.helpers import approved, cards_recall, propose, run
+from tests.helpers import approved, cards_recall, propose, spawn
 from tests.history.helpers import claude_write
 from tests.journal.helpers import journal_pages
 
@@ -38,7 +38,7 @@ def addresses(reviewer, agent):
     claude_write("s1", turns * 40)
     propose("Ask why.", quote="Why?", evidence=["claude/s1/3"])
     with mock_endpoint(Raw(500)):
-        run("distill")
+        spawn("distill")  # its event loop can't run inside Playwright's
     return [
         *("/history/", "/history/?q=rule", "/history/?q=absent&role=user", "/history/claude/s1/2"),
         *("/history/propose/?ref=claude/s1/1", "/history/blame/?path=cart.py"),

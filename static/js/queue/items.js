@@ -24,6 +24,12 @@ export const contested = () => idsOf("li[data-contested]");
 export const uncompared = () => idsOf("li[data-uncompared]:not(.settled)");
 export const unflagged = () => idsOf("li:not([hidden], .settled, [data-flagged])");
 
+/** Returns a test of whether an item is still drawn as it is now. */
+export function snapshot() {
+  const drawn = new Set(rows.children);
+  return (id) => drawn.has(rowOf(id));
+}
+
 /** What a verdict on the item covers: `first`, and then the other wordings that it shows. */
 export function covered(id, first) {
   return [...new Set([first ?? id, id, ...rowOf(id).dataset.members.split(" ")])].join(" ").trim();

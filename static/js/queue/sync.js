@@ -31,9 +31,11 @@ export async function sync() {
 async function fetchChanges() {
   const fields = new URLSearchParams(location.search);
   for (const id of items.pending()) fields.append("shown", `${id}.${items.stampOf(id)}`);
+  // A refusal or an undo may draw an item anew meanwhile, and is then the later word on it.
+  const isAsAsked = items.snapshot();
   const { decided, changed, arrived, pager, snoozed, is_comparing } = await get(changes, fields);
-  for (const [id, fate] of Object.entries(decided)) items.settle(id, fate);
-  changed.forEach(items.redraw);
+  for (const [id, fate] of Object.entries(decided)) if (isAsAsked(id)) items.settle(id, fate);
+  for (const [id, html] of Object.entries(changed)) if (isAsAsked(id)) items.redraw(html);
   arrived.forEach(items.append);
   const link = document.getElementById("snoozed");
   if (link) [link.hidden, link.lastElementChild.textContent] = [!snoozed, snoozed];
