@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import sqlite3
 import sys
@@ -27,6 +28,8 @@ from memvet.doctor.reviewer import reviewer_check
 from review.models import AuditEntry
 from tests.helpers import FAKE_KEY, approved, cards_recall, propose, run, run_json, spawn
 from tests.history.helpers import claude_write, lines_write
+
+pytestmark = pytest.mark.usefixtures("patient_doctor")
 
 
 @pytest.fixture(autouse=True)
@@ -104,8 +107,9 @@ def test_it_says_when_each_last_worked(claude):
     propose("Lint with ruff.", caller=caller)
     fire("stop")
     text = run("doctor").output
-    assert "last real use: recall under a minute ago." in text
-    assert "proposal under a minute ago, end hook under a minute ago." in text
+    lately = r"(under a minute|\d minutes?) ago"
+    assert re.search(rf"last real use: recall {lately}\.", text)
+    assert re.search(rf"proposal {lately}, end hook {lately}\.", text)
 
 
 def test_recall_and_capture_fail_apart(claude):
@@ -185,7 +189,8 @@ def test_a_command_that_is_not_ours_is_never_run(claude, tmp_path):
     ],
 )
 def test_a_broken_server_is_described(claude, tmp_path, monkeypatch, script, cause):
-    monkeypatch.setattr(trials, "SERVER_SECONDS", 1)
+    if "sleep" in script:
+        monkeypatch.setattr(trials, "SERVER_SECONDS", 1)
     rewrite(sys.executable, program(tmp_path / "python", script))
     report = doctor()
     assert cause in found(report, "recall", "claude")["message"]

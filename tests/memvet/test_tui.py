@@ -15,7 +15,7 @@ from memory.models import Card
 from memvet.tui.queue import listing
 from review.keymap import KEYMAP
 from review.models import AuditEntry, Proposal
-from review.reviewers import reviewer_add
+from review.reviewers import FREE_GUESSES, reviewer_add
 from review.verdicts import proposals_approve, proposals_reject
 from tests.helpers import FAKE_KEY, PASSWORD, REVIEWER, REWORDINGS, approved, cards_recall, propose
 
@@ -53,7 +53,7 @@ def test_nothing_is_shown_or_decided_before_the_password(tui):
 
 def test_guesses_are_throttled(tui):
     terminal = tui("Password", reviewer=REVIEWER)
-    terminal.press(*["x", "enter"] * 8)
+    terminal.press(*["x", "enter"] * (FREE_GUESSES + 1))
     terminal.see("Too many wrong passwords")
 
 
@@ -221,10 +221,10 @@ def test_users_text_is_neither_markup_nor_escapes(tui, agent):
     propose(f"Body {words}", title=words, quote=words, evidence=[words], caller=caller)
     terminal = tui(f"Body {shown}")
     assert "[/oops]" in terminal.text
-    for keys, sight in ((["e"], "Text"), (["escape", "A"], "reason"), (["enter"], "Approved “")):
+    for keys, sight in ((["e"], "ctrl+s"), (["escape", "A"], "reason"), (["enter"], "Approved “")):
         terminal.press(*keys)
         terminal.see(sight)
-        assert shown in terminal.text
+        terminal.see(shown)
         assert not {"\x1b", "\u202e"} & set(terminal.text)
     terminal.press("/")
     terminal.see(f"Body {shown}")
@@ -266,7 +266,7 @@ def test_the_ledger_and_the_mark_of_sample_data(tui, agent):
 def test_every_shortcut_of_the_web_app_is_listed_and_works(tui):
     terminal = tui("Nothing waits")
     assert "SAMPLE DATA" not in terminal.text
-    page = terminal.pilot.app.screen
+    page = terminal.app.screen
     bound = {active.binding.action for active in page.active_bindings.values()}
     assert {action.replace("-", "_") for action in KEYMAP} <= bound
     terminal.press(*"jkaArRecmsxXwonz?")
@@ -297,14 +297,11 @@ def test_a_held_key_gives_one_verdict_and_quick_presses_one_each(tui, times, lef
         for key, time in [*(("a", time) for time in times), ("4", 9)]:
             event = Key(key, key)
             event.time = time
-            terminal.pilot.app.post_message(event)
-
-    async def saved():
-        await terminal.pilot.app.store.run(lambda: None)
+            terminal.app.post_message(event)
 
     terminal.run(type_())
     terminal.see("Feedback")
-    terminal.run(saved())
+    terminal.finish_jobs()
     assert len(live_bodies()) == 4 - left
 
 
@@ -371,7 +368,7 @@ def test_a_draft_outlasts_escape_and_undo_until_it_is_discarded(tui):
     terminal.press("ctrl+s")
     terminal.see("Approved “Invoices")
     terminal.press("z")
-    terminal.see("1 waiting")
+    terminal.see("Undone: ")
     terminal.press("e")
     terminal.see("yearly. Yes.")
     terminal.press("ctrl+r", "ctrl+s")

@@ -6,6 +6,11 @@ from memory.models import Card
 from tests.helpers import approved, run_json
 
 
+def see_card(terminal, words):
+    """A key does nothing while the list is read again, though the old card is still in sight."""
+    terminal.until(lambda: terminal.app.screen._shown and words in terminal.text, f"No {words!r}")
+
+
 def test_confirm_retire_and_edit(tui, reviewer):
     Path("conf.ini").write_text("port = 5432\n")
     facts = ["The first fact.", "The second fact.", "The third fact."]
@@ -14,7 +19,7 @@ def test_confirm_retire_and_edit(tui, reviewer):
     Path("conf.ini").write_text("port = 6543\n")
     terminal = tui("Stale")
     terminal.press("6")
-    terminal.see("+port = 6543")
+    see_card(terminal, "+port = 6543")
     for key, said, shown in [
         ("z", "Nothing to undo", "first"),
         ("a", "Confirmed", "second"),
@@ -24,7 +29,7 @@ def test_confirm_retire_and_edit(tui, reviewer):
     ]:
         terminal.press(key)
         terminal.see(said)
-        terminal.see(f"The {shown} fact.")
+        see_card(terminal, f"The {shown} fact.")
     terminal.press("e")
     terminal.see("ctrl+s")
     terminal.press(*" No.", "ctrl+s")

@@ -15,6 +15,7 @@ from review.models import Proposal
 from review.queue_view import QueueView
 
 SAVING = "Saving…"
+COMPARE_SECONDS = 2
 
 
 @dataclass(eq=False)
@@ -35,7 +36,7 @@ def store_version() -> object:
 
 
 def snapshot_take(ids: list[str], view: QueueView, *, limit: int) -> Snapshot:
-    queue_compare(at_most=100, seconds=2)
+    queue_compare(at_most=100, seconds=COMPARE_SECONDS)
     heads, among = list(view.heads().values_list("id", flat=True)[:limit]), view.condition()
     items = items_of(ids, among=among)
     known = {id_ for item in items if not fate_of(item, snoozed=view.snoozed) for id_ in item.ids}
