@@ -8,7 +8,7 @@ from review.audit import writing
 from review.keymap import KEYMAP
 from review.models import Proposal
 from review.verdicts import proposals_reject
-from tests.helpers import approved, propose, spawn
+from tests.helpers import approved, propose, repository, spawn
 from tests.history.helpers import claude_write
 
 
@@ -172,6 +172,19 @@ def test_an_offered_guard_is_backtested_as_the_reviewer_types(tab):
     expect(rows(tab)).to_have_count(0)
     text = Card.objects.live().get().text
     assert (text.guard, text.commands) == (True, ("npm install",))
+
+
+def test_the_backtest_follows_the_project_that_is_chosen(tab, tmp_path):
+    install = ("run", "npm install", "ok", False)
+    claude_write("here", [install])
+    claude_write("there", [("user", "Go."), install], folder=repository(tmp_path / "other"))
+    propose("Use pnpm.", commands=["npm install"], guard=True)
+    tab.reload()
+    tab.keyboard.press("e")
+    editor = tab.get_by_role("dialog")
+    expect(editor).to_contain_text("1 of 1 call")
+    editor.get_by_label("Applies to").select_option(label="Every project")
+    expect(editor).to_contain_text("2 of 2 calls")
 
 
 def test_a_guard_shows_its_backtest_and_is_left_out_of_select_all(tab):
