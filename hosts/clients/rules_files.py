@@ -78,6 +78,15 @@ def _dsh(own: Path, project: list[Path]) -> Iterator[Path]:
     return _within(60_000, [*_each(project, *_DSH_NAMES), *_each([own], "AGENTS.md")])
 
 
+def _grok(_own: Path, project: list[Path]) -> Iterator[Path]:
+    """It skips a file that git ignores."""
+    from base.git import git_output  # late: no other client's start waits for `subprocess`
+
+    for path in _each(project, "AGENTS.md"):
+        if not git_output(path.parent, "check-ignore", "--no-index", path.name, seconds=2):
+            yield path
+
+
 def _hermes(_own: Path, project: list[Path]) -> Iterator[Path]:
     """It reads files of one kind only: the first kind that it finds."""
     found = (
@@ -110,7 +119,7 @@ _FINDERS: dict[str, Callable[[Path, list[Path]], Iterable[Path]]] = {
     "cursor": _cursor,
     "dsh": _dsh,
     "gemini": lambda own, project: _with_includes(_each([own, *project], "GEMINI.md")),
-    "grok": lambda _own, project: _each(project, "AGENTS.md"),
+    "grok": _grok,
     "hermes": _hermes,
     "openclaw": lambda _own, project: _within(20_000, _each(project[:1], "AGENTS.md")),
     "opencode": _opencode,

@@ -6,6 +6,7 @@ import pytest
 
 from hosts.clients import CLIENT_NAMES, client_named
 from hosts.clients.rules_files import rules_files
+from tests.helpers import repository
 
 
 def loaded(name, files):
@@ -60,6 +61,14 @@ def test_an_included_file_counts_only_where_the_client_follows_includes(name, fo
     included = "code/shop/api/docs/git.md"
     found = loaded(name, {**files, included: "A rule."})
     assert found and (included in found) == follows
+
+
+def test_grok_skips_a_file_that_git_ignores():
+    shop = repository(Path.home() / "code/shop")
+    files = {"code/shop/AGENTS.md": "A rule.", "code/shop/api/AGENTS.md": "A rule."}
+    files |= {"code/shop/.git/HEAD": (shop / ".git/HEAD").read_text()}
+    files |= {"code/shop/.gitignore": "/AGENTS.md"}
+    assert loaded("grok", files) == {"code/shop/api/AGENTS.md"}
 
 
 @pytest.mark.parametrize("name", CLIENT_NAMES)
