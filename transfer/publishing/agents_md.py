@@ -3,7 +3,7 @@
 import os
 import re
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class Rules(NamedTuple):
     disputed: Sequence[CardText] = ()  # approved, but someone has changed or removed their files
     others: Sequence[CardText] = ()  # in files, and not approved for publishing here
     has_unread: bool = False  # some file can't be read
-    former: Iterable[CardText] = ()  # every wording that was ever approved here
+    former: Callable[[], Iterable[CardText]] = tuple  # reads every wording ever approved here
 
 
 class Update(NamedTuple):
@@ -89,7 +89,7 @@ def _items(rules: Rules, block: str, *, rest: str) -> set[str]:
     others = set(map(_gist, due(rules.others)))
     kept = others | set(map(_gist, due(rules.disputed)))
     if rules.has_unread or others - present.keys():  # any rule that we don't know may be for it
-        known = (_gist(_rule(card)) for card in chain(rules.former, rules.others))
+        known = (_gist(_rule(card)) for card in chain(rules.former(), rules.others))
         kept |= present.keys() - set(known)
     own = due(rules.agreed if block else [*rules.agreed, *rules.disputed])
     return own | {present[gist] for gist in (kept & present.keys()) - set(map(_gist, own))}

@@ -161,7 +161,7 @@ def _rules(plan: Publication, checkout: Checkout, cards: list[Card]) -> Rules:
         disputed=[card.text for card in cards if card.id in disputed],
         others=[pair.file.text for pair in differing if pair.file],
         has_unread=bool(checkout.folder.faults),
-        former=former(),
+        former=former,
     )
 
 
