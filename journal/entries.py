@@ -41,10 +41,10 @@ class JournalEntry(NamedTuple):
     is_bare: bool = False  # its line has no comment: it was typed by hand, or cut off
 
     def is_in(self, scope: Scope | None) -> bool:
-        return scope is None or self.project in project_labels(scope)
+        return scope is None or self.project in projects_in(scope)
 
 
-def project_labels(scope: Scope) -> set[str]:
+def projects_in(scope: Scope) -> set[str]:
     """What the project of an entry in that scope may be."""
     return {"", scope.name, *scope.keys, *map(project_name, scope.keys)}
 

@@ -14,7 +14,7 @@ from base.errors import Refusal
 from base.scope import Scope, scope_named, scope_of
 from base.text.secrets import secrets_mask
 from base.translating import gettext
-from journal.entries import JournalEntry, project_labels, topic_key
+from journal.entries import JournalEntry, projects_in, topic_key
 from journal.folder import day_files, day_path, day_text
 from journal.lines import PROJECT_KEY, RESOLVED, entry_parse, line_clock, resolution_parse
 
@@ -111,7 +111,7 @@ def _day_entries(
     if holding:
         lines = list(filter(re.compile("|".join(map(re.escape, holding))).search, lines))
     if scope:
-        ours = project_labels(scope)
+        ours = projects_in(scope)
         lines = [line for line in lines if not (key := PROJECT_KEY.search(line)) or key[1] in ours]
     for clue in clues:
         lines = [line for line in lines if clue in _folded(line)]
