@@ -112,16 +112,5 @@ def web(reviewer, client):
 
 
 @pytest.fixture
-def patient_doctor(monkeypatch):
-    """Doctor's time limits, in this process, are out of a busy machine's reach."""
-    for name in (
-        "trials.SERVER_SECONDS",
-        "trials.HOOK_TIMEOUT_SECONDS",
-        "transcripts._INDEX_SECONDS",
-    ):
-        monkeypatch.setattr(f"memvet.doctor.{name}", 120)
-
-
-@pytest.fixture
 def agent(store, tmp_path):
     return Caller("test-agent", "session-1", "mcp", scope_of(tmp_path / "shop"))

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from base.config import setting
@@ -57,8 +57,9 @@ def derived_mend() -> Iterator[str]:
         yield "Deleted the damaged history index, which is built again from the transcripts."
     if words.index_is_damaged():
         words.index_path().unlink()
-        words.index_follow()
-        yield "Rebuilt the damaged word index from the cards."
+        with suppress(sqlite3.DatabaseError):  # the store is damaged too, as its check will say
+            words.index_follow()
+        yield "Deleted the damaged word index, which is built again from the cards."
     if _is_damaged(vectors_path()):
         vectors_path().unlink()
         backlog_detach()

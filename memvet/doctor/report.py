@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from base.errors import Refusal
 from base.sample import is_sample
 from hosts.clients import CLIENT_NAMES, client_named
 from memvet.doctor.clients import Context, client_check, client_mend
@@ -34,7 +33,7 @@ def doctor_examine() -> Report:
     if source_choose() is not LOCAL_SOURCE:
         store = Store.REMOTE
         findings = guarded("server", server_check) + guarded("replica", replica_check)
-        findings += guarded("outbox", outbox_check)
+        findings += guarded("outbox", outbox_check) + guarded("model", model_check)
         findings += guarded("capture", distilling_check)
     else:
         store, findings = _store_check()
@@ -50,7 +49,7 @@ def doctor_mend() -> Iterator[str]:
     for mending in (derived_mend(), *(client_mend(client_named(name)) for name in CLIENT_NAMES)):
         try:
             yield from map(pastable, mending)
-        except (Refusal, OSError) as error:
+        except Exception as error:  # as with a check, the rest still runs
             yield pastable(f"Could not mend: {cause_of(error)}")
 
 

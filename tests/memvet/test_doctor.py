@@ -23,13 +23,18 @@ from hosts.configs.switches import find_switched_off
 from ledger.caller import Caller
 from ledger.models import Delivery
 from mcp_server.catalogue import TOOLS
-from memvet.doctor import trials
+from memvet.doctor import transcripts, trials
 from memvet.doctor.reviewer import reviewer_check
 from review.models import AuditEntry
 from tests.helpers import FAKE_KEY, approved, cards_recall, propose, run, run_json, spawn
 from tests.history.helpers import claude_write, lines_write
 
-pytestmark = pytest.mark.usefixtures("patient_doctor")
+
+@pytest.fixture(autouse=True)
+def time_limits_that_a_busy_machine_keeps(monkeypatch):
+    monkeypatch.setattr(trials, "SERVER_SECONDS", 120)
+    monkeypatch.setattr(trials, "HOOK_TIMEOUT_SECONDS", 120)
+    monkeypatch.setattr(transcripts, "_INDEX_SECONDS", 120)
 
 
 @pytest.fixture(autouse=True)
@@ -231,6 +236,19 @@ def test_a_damaged_database_shows_and_is_left_alone(reviewer):
     assert "not a database" in found(report, "hooks")["message"]
     assert states(report, "claude") == ["failure", "failure"]
     assert database_path().read_bytes() == b"not a database" * 999
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("content", [b"junk" * 999, None], ids=["damaged", "gone"])
+def test_fix_goes_on_and_reports_with_no_cards_to_index(home, content):
+    home.mkdir()
+    for name in ("words.sqlite3", "vectors.sqlite3"):
+        (home / name).write_bytes(b"junk" * 999)
+    if content:
+        database_path().write_bytes(content)
+    report = doctor("--fix")
+    assert [line.split()[0] for line in report["fixed"]] == ["Deleted", "Deleted"]
+    assert found(report, "database")["state"] != "ok"
 
 
 @pytest.mark.sqlite

@@ -14,6 +14,7 @@ def test_the_server_and_the_outbox_are_checked_and_nothing_is_counted(laptop, ne
     states = findings(laptop, token)
     checks = ("server", "replica", "outbox", "recall", "capture")
     assert [states[check] for check in checks] == ["ok"] * 5
+    assert states["model"] == "warning"  # the laptop recalls by itself, and has no model
     assert "core (1 card) comes by" in laptop("doctor").stdout
     assert not any(laptop.home.glob("outbox/**/*.json"))
     assert not Delivery.objects.exists()

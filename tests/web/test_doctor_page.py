@@ -24,7 +24,7 @@ def test_the_demo_looks_at_no_client(web, monkeypatch):
     assert "memvet connect" not in web.post("/doctor/report/").text
 
 
-def test_the_findings_load_and_can_be_checked_again(signed_in_page, patient_doctor):
+def test_the_findings_load_and_can_be_checked_again(signed_in_page):
     page = signed_in_page
     run_json("connect", "claude")
     page.get_by_role("link", name="Doctor").click()
