@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Hashable
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import Any
 
 from django.utils import translation
+from django.utils.translation import gettext
 from textual.binding import Binding
 
+from base.errors import Refusal
 from base.limit import limit_now
+from base.scope import Scope, scope_here
 from memvet.appearance import appearance
 from memvet.tui.dialogs import SignIn
 from memvet.tui.held_keys import HeldKeysApp
@@ -22,7 +26,7 @@ from memvet.tui.store import Store
 from memvet.tui.theme import themes
 from review.audit import Authority
 from review.limits import seen_by
-from review.reviewers import reviewer_authenticate
+from review.reviewers import reviewer_authenticate, reviewer_named
 
 
 def _terminal_language() -> str:
@@ -43,6 +47,9 @@ class PagedApp(HeldKeysApp):
         self._language = _terminal_language() if language == "auto" else language
         self.drafts: dict[Hashable, list[Any]] = {}  # see `Dialog`
         self.tabs = list(self.MODES)
+        self.here: Scope | None = None  # found once, since a worktree may go while the app is open
+        with suppress(OSError):
+            self.here = scope_here()
         self.store = Store(language=self._language)
         theme, slots = themes(dark=appearance("theme") != "light")
         self.register_theme(theme)
@@ -86,8 +93,9 @@ class MemvetApp(PagedApp):
 
     def __init__(self, *, reviewer: str = "", authority: Authority | None = None) -> None:
         super().__init__()
-        self._reviewer, self._authority = reviewer, authority
-        self.store.sight = partial(seen_by, authority.name if authority else reviewer)
+        self._reviewer, self._authority = authority.name if authority else reviewer, authority
+        self._password_hash = ""  # at signing in
+        self.store.sight = self._sight
 
     @property
     def who(self) -> str:
@@ -107,10 +115,19 @@ class MemvetApp(PagedApp):
         else:
             self.push_screen(SignIn(self._reviewer, self._sign_in), self._begin)
 
+    def _sight(self) -> AbstractContextManager[None]:
+        """Give what the reviewer may read. A new password signs them out, as in a browser."""
+        if self._password_hash and self._password_hash != reviewer_named(self._reviewer).password:
+            raise Refusal(gettext("Your password has changed; quit, and sign in again."))
+        return seen_by(self._reviewer)
+
     async def _sign_in(self, password: str) -> None:
-        self._authority = await self.store.run(
-            lambda: reviewer_authenticate(name=self._reviewer, password=password, surface="tui")
-        )
+        def authenticate() -> tuple[str, Authority]:
+            name = self._reviewer
+            hashed = reviewer_named(name).password
+            return hashed, reviewer_authenticate(name=name, password=password, surface="tui")
+
+        self._password_hash, self._authority = await self.store.run(authenticate)
 
     def _begin(self, _: None) -> None:
         self.switch_mode("queue")

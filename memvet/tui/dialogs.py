@@ -1,6 +1,7 @@
 """Small screens that lie over a page."""
 
 from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,6 +12,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Checkbox, Input, Select, Static, TextArea
+from textual.widgets.select import InvalidSelectValueError
 
 from base.errors import Refusal
 from memvet.tui.keys import KEYS, caption
@@ -78,7 +80,8 @@ class Dialog(ModalScreen[None]):
                 field.text = value
                 field.move_cursor(field.document.end)
             else:
-                field.value = value
+                with suppress(InvalidSelectValueError):  # that project is no longer on offer
+                    field.value = value
 
     async def attempt(self, submit: Callable[[T], Awaitable[None]], value: T) -> None:
         """Close, unless it is refused: then what was typed stays, beside the cause."""
@@ -111,7 +114,7 @@ class Question(Dialog):
 
 
 class SignIn(Question):
-    BINDINGS = [("escape", "app.quit")]
+    BINDINGS = [("escape,ctrl+c", "app.quit")]
 
     def __init__(self, name: str, submit: Callable[[str], Awaitable[None]]) -> None:
         super().__init__("memvet", plain(_("Password for %s") % name), submit)

@@ -1,7 +1,7 @@
 """What every screen of the app shares: the tabs above it, and the two lines below."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 from django.utils.translation import gettext as _
 from rich.text import Text
@@ -11,15 +11,18 @@ from textual.containers import Horizontal
 from textual.screen import Screen
 from textual.widgets import Static
 
+from base.errors import Refusal
 from base.sample import is_sample
 from memvet.tui.dialogs import Help
 from memvet.tui.keys import binding
 from memvet.tui.text import line
-from memvet.tui.theme import ACCENT, MUTED, WARNING
+from memvet.tui.theme import ACCENT, DANGER, MUTED, WARNING
 from memvet.tui.widgets import Reader
 
 if TYPE_CHECKING:
     from memvet.tui.app import PagedApp
+
+T = TypeVar("T")
 
 
 class Page(Screen[None]):
@@ -72,6 +75,14 @@ class Page(Screen[None]):
     def say(self, message: str, tone: str = "") -> None:
         # Textual maps the colours of spans to the theme, but not a text's own.
         self._status.update(Text.assemble(line(message, tone, most=400)))
+
+    async def ask(self, job: Callable[[], T]) -> T | None:
+        """Run a job on the store's thread. If it fails, say why and return None."""
+        try:
+            return await self.app.store.run(job)
+        except Refusal as refusal:
+            self.say(str(refusal), DANGER)
+            return None
 
     def hint(self, hints: Iterable[tuple[str, str]]) -> None:
         """Keys and what they do, most useful first. The last is always shown."""

@@ -13,7 +13,6 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widgets import Input
 
-from base.errors import Refusal
 from memory.models import Card
 from memory.search import cards_search
 from memvet.tui.keys import binding, caption
@@ -79,26 +78,23 @@ class SearchPage(Page):
             return
         card = self.cards[self.cursor]
         job = partial(card_set_core, card.id, core=not card.core, seen=card.revision_id)
-        try:
-            card.core = (await self.app.store.run(partial(job, by=self.app.authority))).core
-        except Refusal as refusal:
-            self.say(str(refusal), DANGER)
+        if not (changed := await self.ask(partial(job, by=self.app.authority))):
             return
+        for listed in self.cards:  # a search may have listed them afresh meanwhile
+            if listed.id == changed.id:
+                listed.core = changed.core
         made = _("Every session now starts with this card.")
-        self.say(made if card.core else _("The card is no longer core."), SUCCESS)
+        self.say(made if changed.core else _("The card is no longer core."), SUCCESS)
         self._move(self.cursor)
 
     @work(exclusive=True)
     async def _search(self) -> None:
         if query := self._field.value.strip():
             await asyncio.sleep(_PAUSE_SECONDS)  # a further key cancels this search
-        try:
-            self.cards, summary = await self.app.store.run(lambda: _find(query))
-        except Refusal as refusal:
-            self.say(str(refusal), DANGER)
-            return
-        self.say(summary, MUTED)
-        self._move(0)
+        if found := await self.ask(lambda: _find(query)):
+            self.cards, summary = found
+            self.say(summary, MUTED)
+            self._move(0)
 
     def _move(self, number: int) -> None:
         self.cursor = max(min(number, len(self.cards) - 1), 0)

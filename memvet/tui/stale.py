@@ -14,12 +14,12 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from base.errors import Refusal
-from base.scope import scope_here
 from memvet.tui.keys import binding, caption
 from memvet.tui.page import Page
 from memvet.tui.queue.editor import Editor
 from memvet.tui.text import ends, line, plain, section, source
 from memvet.tui.theme import DANGER, MUTED, SUCCESS, WARNING
+from memvet.tui.undoing import Batches
 from memvet.tui.widgets import RowList
 from review.audit import Authority, audit_head
 from review.authoring import card_write
@@ -30,7 +30,6 @@ from review.places import place_choices
 from review.stale.changes import changes_of
 from review.stale.confirming import stale_confirm
 from review.stale.listing import StaleCard, StaleFile, stale_files
-from review.undo import verdict_undo
 
 if TYPE_CHECKING:
     from memvet.tui.app import MemvetApp
@@ -50,10 +49,9 @@ class StalePage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._here = scope_here()
         self._rows: list[tuple[StaleFile, StaleCard]] = []
         self._cursor = 0
-        self._batches: list[str] = []  # of the verdicts given here
+        self._batches = Batches()
         self._shown: StaleCard | None = None  # a key acts only on what has been drawn
         self._list = RowList(self._row)
 
@@ -83,8 +81,9 @@ class StalePage(Page):
         self._move(self._cursor - 1)
 
     def action_approve(self) -> None:
+        here = self.app.here
         self._give(
-            lambda shown, by: stale_confirm([shown.seen], by=by, here=self._here),
+            lambda shown, by: stale_confirm([shown.seen], by=by, here=here),
             _("Confirmed for this version of the file."),
         )
 
@@ -96,14 +95,7 @@ class StalePage(Page):
 
     def action_undo(self) -> None:
         by = self.app.authority
-        nothing = _("Nothing to undo here; `memvet undo` takes back an earlier verdict.")
-
-        def undo() -> str:
-            if not self._batches:
-                raise Refusal(nothing)
-            return _("Undone: %s.") % verdict_undo(self._batches.pop(), by=by).verdict
-
-        self._run(undo)
+        self._run(lambda: _("Undone: %s.") % self._batches.undo_latest(by).verdict)
 
     async def action_edit(self) -> None:
         if not (shown := self._shown):
@@ -113,10 +105,11 @@ class StalePage(Page):
             edit, seen = replace(draft, replaces=shown.card.id), shown.file.revision
             write = partial(card_write, edit, scope=None, seen=seen, place=place)
             await self.app.store.run(self._job(shown, lambda _, by: write(by=by)))
+            self.say(_("Approved as edited."), SUCCESS)
 
         card = shown.card
-        places = await self.app.store.run(partial(place_choices, card.place))
-        await self.app.push_screen(Editor(_("Edit"), card.text, card.scope_key, submit, places))
+        if places := await self.ask(partial(place_choices, card.place)):
+            await self.app.push_screen(Editor(_("Edit"), card.text, card.place, submit, places))
 
     def _give(self, verdict: _Verdict, done: str) -> None:
         if self._shown:
@@ -150,13 +143,10 @@ class StalePage(Page):
     @work(exclusive=True, group="list")
     async def _load(self) -> None:
         self._shown = None
-        try:
-            items = await self.app.store.run(lambda: stale_files(here=self._here))
-        except Refusal as refusal:
-            self.say(str(refusal), DANGER)
-            return
-        self._rows = [(item, each) for item in items for each in item.cards]
-        self._move(self._cursor)
+        items = await self.ask(partial(stale_files, here=self.app.here))
+        if items is not None:
+            self._rows = [(item, each) for item in items for each in item.cards]
+            self._move(self._cursor)
 
     def _move(self, number: int) -> None:
         self._cursor, self._shown = max(min(number, len(self._rows) - 1), 0), None
@@ -169,13 +159,9 @@ class StalePage(Page):
             self.reader.show([Text(_("No card is stale"), MUTED)])
             return
         item, each = self._rows[self._cursor]
-        try:
-            document = await self.app.store.run(lambda: _document(item, each))
-        except Refusal as refusal:
-            self.say(str(refusal), DANGER)
-            return
-        self.reader.show(document, subject=each.seen)
-        self._shown = each
+        if document := await self.ask(lambda: _document(item, each)):
+            self.reader.show(document, subject=each.seen)
+            self._shown = each
 
     def _row(self, number: int, width: int) -> Text:
         item, each = self._rows[number]

@@ -49,8 +49,9 @@ class Terminal:
 
     @contextmanager
     def store_held(self):
-        """The store's jobs line up meanwhile."""
+        """No job of the store runs meanwhile; they line up."""
         released = threading.Event()
+        self.app.store._thread.submit(lambda: None).result()
         self.app.store._thread.submit(released.wait)
         try:
             yield
@@ -61,7 +62,7 @@ class Terminal:
         """Wait until the store has done what it was given, and the screen has heard of it."""
 
         async def wait():
-            await self.app.store.run(lambda: None)
+            await asyncio.wrap_future(self.app.store._thread.submit(lambda: None))
             await self._settle()
 
         self.run(wait())

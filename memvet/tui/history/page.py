@@ -1,8 +1,5 @@
 """The history's screen: a stack of lists, entered with `enter` and left with `esc`."""
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from django.utils.translation import gettext as _
 from rich.text import Text
 from textual import work
@@ -12,9 +9,8 @@ from textual.containers import Container
 from textual.widgets import Input, Static
 
 from base.clipboard import clipboard_copy
-from base.errors import Refusal
 from base.sample import is_sample
-from base.scope import scope_here
+from base.scope import Scope
 from history.refs import ref_parse
 from history.search import MAX_QUERY_CHARS, Hit
 from history.sessions import SessionFacts
@@ -29,10 +25,8 @@ from memvet.tui.history.levels import (
 from memvet.tui.keys import binding
 from memvet.tui.page import Page
 from memvet.tui.text import line
-from memvet.tui.theme import DANGER, MUTED, SUCCESS, WARNING
+from memvet.tui.theme import MUTED, SUCCESS, WARNING
 from memvet.tui.widgets import RowList
-
-T = TypeVar("T")
 
 _LEAP = 20
 
@@ -67,6 +61,10 @@ class HistoryPage(Page):
     @property
     def level(self) -> Level:
         return self._levels[-1]
+
+    @property
+    def _scope(self) -> Scope | None:
+        return None if self._all_projects else self.app.here
 
     def body(self) -> ComposeResult:
         yield self._field
@@ -115,7 +113,7 @@ class HistoryPage(Page):
             self._enter(level_of_record(row.entry))
         elif row and kind != "whole":
             ref = row.ref if isinstance(row, SessionFacts) else row.entry.ref
-            if level := await self._ask(lambda: level_of_session(ref_parse(ref))):
+            if level := await self.ask(lambda: level_of_session(ref_parse(ref))):
                 self._enter(level)
 
     async def action_back(self) -> None:
@@ -141,7 +139,7 @@ class HistoryPage(Page):
             ref, text = row.ref, row.title
         else:
             ref, text = row.entry.ref, (self.level.whole or row.entry).text
-        if tool := await self._ask(lambda: clipboard_copy(ref if is_ref else text)):
+        if tool := await self.ask(lambda: clipboard_copy(ref if is_ref else text)):
             done = _("Copied the ref, with %s.") if is_ref else _("Copied the text, with %s.")
             self.say(done % tool, SUCCESS)
 
@@ -150,8 +148,8 @@ class HistoryPage(Page):
         await self._find()
 
     async def _find(self) -> None:
-        words, all_projects = self._words, self._all_projects
-        if found := await self._ask(lambda: levels_find(words, scope_here(all_projects))):
+        words, scope = self._words, self._scope
+        if found := await self.ask(lambda: levels_find(words, scope)):
             self._levels, warning = found
             self.say(warning, WARNING)
             if len(self._levels) > 1:  # a ref, which has done its work
@@ -163,19 +161,12 @@ class HistoryPage(Page):
         """If the session has gone or shrunk meanwhile, the list ends where its rows do."""
         session = level.session
         assert session
-        rows = await self._ask(lambda: records_near(session, place)) or {}
+        rows = await self.ask(lambda: records_near(session, place)) or {}
         level.rows |= rows
         if place not in rows:
             level.length = max(rows, default=place - 1) + 1
         self._is_fetching = False
         self.action_step(0)
-
-    async def _ask(self, job: Callable[[], T]) -> T | None:
-        try:
-            return await self.app.store.run(job)
-        except Refusal as refusal:
-            self.say(str(refusal), DANGER)
-            return None
 
     def _enter(self, level: Level) -> None:
         self._levels.append(level)
@@ -183,8 +174,7 @@ class HistoryPage(Page):
         self._show()
 
     def _show(self) -> None:
-        level, row = self.level, self.level.row
-        scope = scope_here(self._all_projects)
+        level, row, scope = self.level, self.level.row, self._scope
         place = f"{level.cursor + 1:,}/{level.length:,}  " if level.length > 1 else ""
         self._about.update(
             Text.assemble(

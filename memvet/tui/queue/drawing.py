@@ -35,7 +35,7 @@ def row_line(row: Row, width: int) -> Text:
     item, title = row.item, line(row.item.text.title)
     if row.fate:
         title.stylize(f"strike {MUTED}")
-        return ends(Text("  ") + title, line(row.fate, MUTED), width)
+        return ends(Text("  ") + title, line(row.fate_shown, MUTED), width)
     mark = ("● ", ACCENT) if row.is_selected else ("! ", f"bold {WARNING}") if item.flags else "  "
     return ends(Text.assemble(mark, title), _aside(item), width)
 
@@ -87,7 +87,7 @@ def _aside(item: Item) -> Text:
 def _notices(row: Row) -> Parts:
     item = row.item
     if row.fate:
-        return [BLANK, plain(row.fate, "bold")]
+        return [BLANK, plain(row.fate_shown, "bold")]
     notices: Parts = []
     if place := item.proposal.move_to:
         where = _("Every project") if place == GLOBAL else place
@@ -148,7 +148,8 @@ def _words(item: Item) -> Parts:
 
 def _guarding(item: Item, backtest: list[Text] | None) -> Parts:
     if item.text.guard:
-        return section(_("Backtest"), *backtest or [Text(_("Trying it on past sessions…"), MUTED)])
+        waiting = [Text(_("Trying it on past sessions…"), MUTED)]
+        return section(_("Backtest"), *(waiting if backtest is None else backtest))
     if offer := item.offer:
         cues = ", ".join((*offer.commands, *offer.paths))
         return section(f"{_('Make this a guard')} ({caption('guard')})", plain(cues, ACCENT))

@@ -16,7 +16,6 @@ from textual.widgets import Checkbox, Input, Label, Select, Static, TextArea
 
 from base.text.hidden import reveal
 from memory.fields import Field, FlagField
-from memory.models import GLOBAL
 from memory.text import CUES, QUICK_FIELDS, CardText
 from memvet.backtest.subjects import subject_typed
 from memvet.tui.dialogs import Dialog
@@ -41,16 +40,16 @@ class Editor(Dialog):
         self,
         heading: str,
         text: CardText,
-        project_key: str,
+        place: str,
         submit: Callable[[Draft, str], Awaitable[None]],
         places: list[tuple[str, str]],
     ) -> None:
         super().__init__(heading, _("ctrl+s approve · tab next field · esc cancel"))
         self._submit = submit
-        self.draft_key = (text, project_key, *places)
+        self.draft_key = (text, place)
         self._backtest = Static(id="backtest")
-        options = [(Text(label), place) for place, label in places]
-        self._place = Select(options, value=project_key or GLOBAL, allow_blank=False, compact=True)
+        options = [(Text(label), key) for key, label in places]
+        self._place = Select(options, value=place, allow_blank=False, compact=True)
         shown = text.in_editor
         self._inputs = {name: _input(field, shown[name]) for name, field in QUICK_FIELDS.items()}
 

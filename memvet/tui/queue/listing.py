@@ -110,12 +110,8 @@ class Listing(Page):
             return
         members, now = row.item.members, row.item.proposal.created_at
         following = next((other for other in members if other.created_at > now), members[0])
-        try:
-            (row.item,) = await self.app.store.run(
-                lambda: items_of([following.id], among=self.view.condition())
-            )
-        except Refusal as refusal:
-            self.say(str(refusal), DANGER)
+        if items := await self.ask(lambda: items_of([following.id], among=self.view.condition())):
+            (row.item,) = items
         self.draw()
 
     async def action_filter(self) -> None:
@@ -129,12 +125,9 @@ class Listing(Page):
             self.say("")
             self.move(0)
 
-        try:
-            choices = await self.app.store.run(self.view.choices)
-        except Refusal as refusal:
-            self.say(str(refusal), DANGER)
-            return
-        await self.app.push_screen(Filters(self.view, choices, show))
+        choices = await self.ask(self.view.choices) or {}
+        if choices:
+            await self.app.push_screen(Filters(self.view, choices, show))
 
     def move(self, number: int) -> None:
         self.cursor = max(min(number, len(self.rows) - 1), 0)

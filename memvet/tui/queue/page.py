@@ -13,7 +13,7 @@ from django.utils.translation import ngettext
 from textual import work
 
 from base.errors import Refusal
-from memory.models import GLOBAL, Card
+from memory.models import Card
 from memory.text import CardText
 from memvet.tui.dialogs import Question
 from memvet.tui.keys import binding
@@ -22,13 +22,14 @@ from memvet.tui.queue.listing import Listing
 from memvet.tui.queue.rows import SAVING, Row
 from memvet.tui.text import line
 from memvet.tui.theme import DANGER, SUCCESS, WARNING
+from memvet.tui.undoing import Batches
 from review.authoring import proposal_reword
 from review.drafts import Draft, reason_check
 from review.items import Item
 from review.joining import texts_joined
 from review.places import place_choices
 from review.selection import selection_approve
-from review.undo import Undone, verdict_undo
+from review.undo import Undone
 from review.verdicts import (
     SNOOZE_DAYS,
     Conflict,
@@ -56,7 +57,7 @@ class QueuePage(Listing):
 
     def __init__(self, *, snoozed: bool = False) -> None:
         super().__init__(snoozed=snoozed)
-        self._batches: list[str] = []  # the store's thread alone touches it
+        self._batches = Batches()
 
     def action_approve(self) -> None:
         self._approve(self._targets())
@@ -110,6 +111,8 @@ class QueuePage(Listing):
 
     async def action_guard(self) -> None:
         refusal = _("It names nothing to refuse; press e to give it a command or a path.")
+        if self.current and self.current.item.text.guard:
+            refusal = _("It is a guard already.")
         for row, item in self._one(lambda i: i.offer, refusal).items():
             await self._edit(row, _("Make this a guard"), item.offer or item.text, into=None)
 
@@ -119,7 +122,8 @@ class QueuePage(Listing):
             await self._edit(row, _("Set the last day"), item.dated or item.text, into=None)
 
     def action_undo(self) -> None:
-        self._report_undo(self.app.store.run(self._undo_latest))
+        undo = partial(self._batches.undo_latest, self.app.authority)
+        self._report_undo(self.app.store.run(undo))
 
     def _targets(self) -> Targets:
         """The selection, or else the row under the cursor."""
@@ -128,7 +132,7 @@ class QueuePage(Listing):
     def _one(self, fits: Callable[[Item], object], refusal: str) -> Targets:
         row = self.current
         if row and row.fate:
-            self.say(_("This one no longer waits: %s") % row.fate, WARNING)
+            self.say(_("This one no longer waits: %s") % row.fate_shown, WARNING)
         elif row and not fits(row.item):
             self.say(refusal, WARNING)
         elif row:
@@ -199,23 +203,29 @@ class QueuePage(Listing):
         if targets := self._targets():
             about = line(_subject(list(targets.values())))
             question = Question(heading, about, submit)
-            question.draft_key = (heading, *_everyone(targets))
+            question.draft_key = (heading, *(item.proposal.id for item in targets.values()))
             await self.app.push_screen(question)
 
     async def _edit(self, row: Row, heading: str, text: CardText, *, into: Card | None) -> None:
         targets = {row: row.item}
 
         async def submit(draft: Draft, place: str) -> None:
-            outcome = await self._start(
-                self._rewording(targets[row], draft, [into] if into else [], place=place)
-            )
+            job = self._rewording(targets[row], draft, [into] if into else [], place=place)
+            fate, row.fate = row.fate, SAVING  # so that no news of the store overwrites it
+            try:
+                outcome = await self._start(job)
+            except Refusal:
+                row.fate = fate
+                self.expire()
+                raise
             self._settle(targets, outcome, _("Merged") if into else _("Approved"))
             self.move(self.rows.next_waiting(self.cursor))
 
-        current = row.item.proposal.place
-        places = await self.app.store.run(partial(place_choices, current))
-        key = "" if current == GLOBAL else current
-        await self.app.push_screen(Editor(heading, text, key, submit, places))
+        proposal = targets[row].proposal
+        if places := await self.ask(partial(place_choices, proposal.place)):
+            # A limited reviewer is not offered a move to every project.
+            place = proposal.place if proposal.place in dict(places) else proposal.card.place
+            await self.app.push_screen(Editor(heading, text, place, submit, places))
 
     def _give(self, targets: Targets, job: Callable[[], Outcome], fate: str) -> None:
         if targets:
@@ -263,18 +273,6 @@ class QueuePage(Listing):
             message = f"{message} {failure} {refused[0].refusal}"
             self.expire()
         self.say(message, DANGER if refused else SUCCESS)
-
-    def _undo_latest(self) -> Undone:
-        """Never a verdict from before this run, which the reviewer may not remember."""
-        if not self._batches:
-            raise Refusal(_("Nothing to undo here; `memvet undo` takes back an earlier verdict."))
-        try:
-            undone = verdict_undo(self._batches[-1], by=self.app.authority)
-        except Refusal:  # unlike a locked database, this would block every undo before it
-            self._batches.pop()
-            raise
-        self._batches.pop()
-        return undone
 
     @work
     async def _report_undo(self, running: Awaitable[Undone]) -> None:

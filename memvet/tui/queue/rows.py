@@ -14,7 +14,7 @@ from review.items import Item, items_of
 from review.models import Proposal
 from review.queue_view import QueueView
 
-SAVING = "Saving…"
+SAVING = "saving"
 COMPARE_SECONDS = 2
 
 
@@ -23,6 +23,10 @@ class Row:
     item: Item
     fate: str = ""  # what became of it; empty while it waits
     is_selected: bool = False
+
+    @property
+    def fate_shown(self) -> str:
+        return _("Saving…") if self.fate == SAVING else self.fate
 
 
 class Snapshot(NamedTuple):
