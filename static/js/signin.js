@@ -1,5 +1,6 @@
 // Signing in again without leaving the page, so that nothing typed is lost.
 
+const WATCH_MS = 2000;
 const template = document.getElementById("signin-again");
 const dialog = document.importNode(template.content.firstElementChild, true);
 const form = dialog.querySelector("form");
@@ -22,12 +23,16 @@ export async function isSignedIn() {
   return state.signed_in;
 }
 
-/** Ask for the password. Resolves to false if the person cancels. */
+/** Ask for the password. Resolves to false if the person cancels, or signs in from another tab. */
 export function signInAgain() {
   asking ??= new Promise((resolve) => {
     dialog.returnValue = "";
     error.hidden = true;
+    const watch = setInterval(async () => {
+      if ((await isSignedIn()) && !form.inert) dialog.close();
+    }, WATCH_MS);
     dialog.onclose = () => {
+      clearInterval(watch);
       asking = null;
       dialog.remove();
       form.elements.password.value = "";

@@ -82,6 +82,16 @@ def test_a_browser_that_lost_its_key_signs_in_again_and_keeps_every_draft(signed
     assert live() == ["Deploy on Tuesdays.", "Prices are cents."]
 
 
+def test_signing_in_again_in_one_tab_ends_the_question_in_the_others(signed_in_page):
+    page, other = signed_in_page, signed_in_page.context.new_page()
+    page.evaluate("localStorage.clear()")
+    for tab in (page, other):
+        tab.goto("/cards/")
+        expect(tab.get_by_role("dialog")).to_be_visible()
+    sign_in_again(page)
+    expect(other.get_by_role("dialog")).to_be_hidden()
+
+
 def test_an_edit_in_the_queue_goes_through_after_signing_in_again(signed_in_page):
     page = signed_in_page
     propose("Deploy on tuesdys")
