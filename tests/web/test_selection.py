@@ -82,6 +82,7 @@ def test_back_after_delete_returns_to_the_list_without_the_card(signed_in_page):
     page, _ = signed_in_page, many(2)
     page.goto("/cards/")
     page.locator(".list-link").first.click()
+    page.wait_for_load_state()
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_role("button", name="Restore")).to_be_visible()
     page.go_back()
