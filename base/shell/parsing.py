@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
+from itertools import count, product
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -28,6 +28,7 @@ _HERE_DOCUMENT = (
     r"""(?P<start>(?<!<)<<-? *(['"]?)(?P<name>\w+)\2(?:[^\n;'"#()\\]|"[^"\n]*"|'[^'\n]*')*+)"""
     r"(?P<rest>.*)(?P<body>(?s:.*?)(?:(?P<end>\n\t*(?P=name))(?=\n|\Z)|\Z))"
 )
+_PIPE, _MOST_PIPES = r"(?<![|>])\|(?!\|)&?", 499
 _CHOICES = r"\{([^{},]*+,[^{}]*+)\}"
 # Programs that run their arguments: their options that take a value, and how many operands precede.
 _WRAPPERS = {
@@ -57,22 +58,48 @@ def commands_of(line: str, *, folder: str | None = "", depth: int = 0) -> Iterat
     line = re.sub(_MISREAD, "", line)
     if "<<" in line:  # most hooks need not compile the pattern
         line = re.sub(_HERE_DOCUMENT, _rest_moved_down, line)
-    pending: list[Node | Command] = [*_parse(line.encode(errors="replace"))]
+    if line.count("|") >= _MOST_PIPES:
+        line = _pipelines_cut(line)
+    roots = _parse(line.encode(errors="replace"))
+    pending: list[tuple[Node | Command, list[Node]]] = [(root, []) for root in roots]
     while pending:
-        node = pending.pop()
+        node, outer = pending.pop()
         if isinstance(node, Command):  # the end of a subshell, whose `cd` ends with it
             folder = node.folder
             continue
         if node.type == "command":
-            words = _words(node)
-            yield from _unwrapped(Command(words, folder), _input(node), depth)
+            redirects = node.children_by_field_name("redirect") + outer
+            words = _words(node, redirects)
+            yield from _unwrapped(Command(words, folder), _input(redirects), depth)
             folder = _folder_after(words, folder)
         elif node.type == "file_redirect" and (target := _target(node)):
             yield Command([], folder, (target,))
         elif node.type in _SUBSHELLS:
-            pending.append(Command([], folder))
+            pending.append((Command([], folder), []))
         if node.type not in ("function_definition", "ERROR"):  # neither runs anything
-            pending += reversed(node.named_children)
+            pending += reversed(_children(node, outer))
+
+
+def _children(node: Node, outer: list[Node]) -> list[tuple[Node, list[Node]]]:
+    """Give each child with the redirections that the grammar hangs on the chain that it ends.
+
+    They are handed down, since finding a node's parent takes a walk from the root.
+    """
+    children = node.named_children
+    if node.type == "redirected_statement":
+        redirects = node.children_by_field_name("redirect")
+        return [(child, redirects) for child in children]
+    is_chain = node.type in _CHAINS
+    return [(c, outer if is_chain and c.end_byte == node.end_byte else []) for c in children]
+
+
+def _pipelines_cut(line: str) -> str:
+    """Make a `;` of one pipe in hundreds, which leaves the same commands.
+
+    If a pipeline ends in an error, the grammar needs time and memory by the square of its length.
+    """
+    places = count(1)
+    return re.sub(_PIPE, lambda pipe: pipe[0] if next(places) % _MOST_PIPES else ";", line)
 
 
 def _rest_moved_down(document: re.Match[str]) -> str:
@@ -101,22 +128,12 @@ def _bash() -> Language:
     return Language(tree_sitter_bash.language())
 
 
-def _words(command: Node) -> list[str]:
+def _words(command: Node, redirects: list[Node]) -> list[str]:
     parts = [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
-    for redirect in _redirections(command):  # the grammar gives each the words after it
+    for redirect in redirects:  # the grammar gives each the words after it
         parts += redirect.children_by_field_name("destination")[1:]
         parts += redirect.children_by_field_name("argument")
     return [word for part in parts for word in _braces_expanded(part)]
-
-
-def _redirections(command: Node) -> list[Node]:
-    """A command's redirections. The grammar hangs most on the whole chain that it ends."""
-    own, last = command.children_by_field_name("redirect"), command
-    while (whole := last.parent) and whole.type in _CHAINS and whole.end_byte == last.end_byte:
-        last = whole
-    if whole and whole.type == "redirected_statement":
-        return own + whole.children_by_field_name("redirect")
-    return own
 
 
 def _braces_expanded(node: Node) -> list[str]:
@@ -131,9 +148,9 @@ def _braces_expanded(node: Node) -> list[str]:
     return list(filter(None, map("".join, product(*choices))))
 
 
-def _input(command: Node) -> str:
+def _input(redirects: list[Node]) -> str:
     """The here-document or here-string that a command reads, if any."""
-    for redirect in reversed(_redirections(command)):
+    for redirect in reversed(redirects):
         if redirect.child_by_field_name("descriptor"):
             continue
         if redirect.type == "herestring_redirect":

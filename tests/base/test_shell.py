@@ -1,6 +1,8 @@
 """A command's cue goes by what the shell would run."""
 
+import math
 import shlex
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -81,3 +83,24 @@ def test_the_cues_words_are_among_the_programs_arguments(cue, line, runs):
 
 def test_a_runner_is_looked_through_only_if_asked():
     assert command_runs("uv run --frozen pytest -x", "pytest", through_runners=True)
+
+
+@pytest.fixture
+def unhurried(monkeypatch):
+    monkeypatch.setattr("base.shell.parsing._MOST_SECONDS", math.inf)
+
+
+@pytest.mark.parametrize("pipe", ["|", " |& "])
+def test_a_long_pipeline_that_ends_in_an_error_needs_little_memory(unhurried, pipe):
+    tracemalloc.start()
+    try:
+        command_runs(f"a{pipe}" * 4000 + "(", "npm install")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 30 * 2**20  # uncut, it needs over 200 MB
+
+
+@pytest.mark.parametrize("link", ["|", " && ", " || "])
+def test_the_last_command_of_a_long_chain_has_its_redirections(unhurried, link):
+    assert command_runs(f"a{link}" * 1500 + "bash >log <<E\nnpm install\nE", "npm install")
