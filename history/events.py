@@ -17,6 +17,7 @@ class Session(NamedTuple):
     folder: str = ""  # where the agent worked
     title: str = ""
     parent: str = ""  # of a fork or a subagent
+    is_fork: bool = False  # needed only if a fork may not repeat its parent's turns
 
 
 class Record(NamedTuple):
@@ -28,6 +29,11 @@ class Record(NamedTuple):
     call: str = ""  # pairs a tool's call with its result
     identity: str = ""  # the same in a fork's copy; needed only if the copy's time differs
     repeat: int = 0  # the least number that its key may have, among records of the same text
+
+
+def relayed_record(text: str, time: float | None, identity: str = "") -> Record:
+    """Make a record of text that stands in the user's place, but that the user didn't write."""
+    return Record("tool_result", text, time, None, RELAY_TOOL, identity=identity)
 
 
 class Turn(NamedTuple):
@@ -42,6 +48,13 @@ class Rewind(NamedTuple):
     turns: int
 
 
+class RewindBetween(NamedTuple):
+    """The user took back what was said between two times, which may be in another file."""
+
+    since: float
+    until: float
+
+
 class Branch(NamedTuple):
     """From here on, the session works on this git branch."""
 
@@ -54,4 +67,4 @@ class Skip(NamedTuple):
     cause: str
 
 
-Event = Session | Record | Turn | Rewind | Branch | Skip
+Event = Session | Record | Turn | Rewind | RewindBetween | Branch | Skip

@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from base.errors import Refusal
 from history.entries import Filters
+from history.index.store import index_open
 from history.refs import Ref
 from history.search import history_search
 from history.sessions import SessionFacts, record_times
@@ -11,7 +12,7 @@ from history.sessions import SessionFacts, record_times
 
 def is_delegated(session: SessionFacts) -> bool:
     """Whether its `user` records may be another agent's words."""
-    if not session.parent:
+    if not session.parent or _is_said_to_be_fork(session):
         return False
     own, parents = (_opening(session.source, name) for name in (session.name, session.parent))
     return own != parents
@@ -24,6 +25,12 @@ def records_shared(source: str, one: str, other: str) -> int:
     except Refusal:  # a transcript is gone
         return 0
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
+def _is_said_to_be_fork(session: SessionFacts) -> bool:
+    query = "SELECT 1 FROM sessions WHERE source = ? AND name = ? AND is_fork"
+    with index_open() as db:
+        return bool(db.execute(query, [session.source, session.name]).fetchone())
 
 
 def _opening(source: str, name: str) -> list[str]:

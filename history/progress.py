@@ -10,7 +10,7 @@ from history.todos import Todo, keeps_todos, todos_open
 
 _AGENTS_TURN = tuple(map(ROLES.index, ("user", "reasoning", "tool_call", "tool_result")))
 _REPLY = ROLES.index("assistant")
-_REWOUND = "SELECT 1 FROM rewinds w WHERE w.session = s.id AND r.id BETWEEN w.first AND w.last"
+_REWOUND = "SELECT 1 FROM rewound w WHERE w.session = s.id AND w.id = r.id"
 _OF_LISTS = "(r.tool LIKE '%todo%' OR r.tool LIKE '%plan' OR r.tool LIKE 'task%')"
 _FILES = """SELECT count(*) FROM sessions s JOIN holdings h ON h.session = s.id
     JOIN units u ON u.id = h.unit WHERE s.source = ? AND s.name = ? AND u.records"""

@@ -110,8 +110,7 @@ def record_times(ref: Ref) -> dict[str, float]:
 
 def rewound_records(ref: Ref) -> set[str]:
     """The names of the session's records that are in turns that the user took back."""
-    query = """SELECT key FROM rewinds w JOIN records r
-        ON r.id BETWEEN w.first AND w.last AND r.session = w.session WHERE w.session = ?"""
+    query = "SELECT key FROM rewound WHERE session = ?"
     with index_open() as db:
         return {key_text(key) for (key,) in db.execute(query, [_session(db, ref)[0]])}
 

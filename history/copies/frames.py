@@ -26,6 +26,7 @@ class About(NamedTuple):
     branch: str
     failed_calls: list[list[int]]  # the keys of call and result, for the records that follow
     rewound: list[int]  # the keys of the records that the user took back
+    is_fork: bool = False
 
 
 class Frame(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from base.text.hidden import encodable
 from base.text.secrets import secrets_mask
-from history.events import REFUSED_BY_GUARD, RELAY_TOOL, Record
+from history.events import REFUSED_BY_GUARD, Record, relayed_record
 from history.terminal.own import LAUNCHERS, MEMVET
 
 MAX_RECORD_CHARS = 2_000_000  # of more, the two ends are kept
@@ -26,6 +26,7 @@ _OUR_COMMAND = re.compile(
 _RELAYED = re.compile(
     r"<((?:teammate|cross-session|agent|peer|coordinator)[-_]message|task[-_]notification"
     r"|subagent[-_]notification|fork-boilerplate|scheduled-task|remote-review"
+    r"|codex_delegation|heartbeat(?=>\s*<automation_id>)"
     r"|github-webhook-activity|channel(?= source=)|tick)(?: [^\n]{0,1000}?)?>"
 )
 _TYPED = "!"  # in place of a call's id, for a command that the user ran
@@ -48,7 +49,7 @@ def split_relayed(record: Record) -> list[Record]:
         end = len(text)
     message = text[first.start() : end]
     return [
-        record._replace(role="tool_result", text=message, failed=None, tool=RELAY_TOOL),
+        relayed_record(message, record.time, record.identity),
         record._replace(text=f"{text[: first.start()]}\n{text[end:]}"),
     ]
 

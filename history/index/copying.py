@@ -10,10 +10,9 @@ from history.copies.folders import NOT_COPIED, copy_name, standby_folder
 from history.copies.frames import About, Frame, frame_pack
 
 _OWNER = """SELECT u.path, u.name, s.source, s.name, title, parent, folder, project, root,
-    coalesce((SELECT name FROM branches WHERE session = s.id), '')
+    coalesce((SELECT name FROM branches WHERE session = s.id), ''), is_fork
     FROM units u, sessions s WHERE u.id = ? AND s.id = ? AND NOT u.is_copy"""
-_REWOUND = """SELECT key FROM rewinds w JOIN records r
-    ON r.id BETWEEN w.first AND w.last AND r.session = w.session WHERE w.session = ?"""
+_REWOUND = "SELECT key FROM rewound WHERE session = ?"
 _FAILED = "SELECT call, result FROM failed_calls WHERE session = ?"
 _EARLIER = "SELECT 1 FROM blocks WHERE unit = ? AND session = ? AND id < ? LIMIT 1"
 
@@ -36,7 +35,7 @@ def copies_extend(
         rewound = [key for (key,) in db.execute(_REWOUND, [session])]
         keys = {record[0] for frame in new for record in frame.rows}
         failed = [pair for pair in db.execute(_FAILED, [session]) if pair[1] in keys]
-        about = About._make([*row[2:], failed, rewound])
+        about = About._make([*row[2:-1], failed, rewound, bool(row[-1])])
         path = standby_folder() / copy_name(about.source, about.name, *row[:2])
         try:
             with open(path, "ab" if goes_on else "wb", opener=_private) as file:

@@ -22,6 +22,7 @@ from history.events import (
     Event,
     Record,
     Rewind,
+    RewindBetween,
     Session,
     Turn,
 )
@@ -41,7 +42,7 @@ _FAILED_CALL = "INSERT OR REPLACE INTO failed_calls VALUES (?, ?, ?)"
 _DESCRIBE = """UPDATE sessions SET
     title = iif(?2 = '', title, ?2), parent = iif(?3 = '', parent, ?3),
     folder = iif(folder = '', ?4, folder), project = iif(folder = '', ?5, project),
-    root = iif(folder = '', ?6, root) WHERE id = ?1"""
+    root = iif(folder = '', ?6, root), is_fork = is_fork OR ?7 WHERE id = ?1"""
 RECOUNT = """UPDATE sessions SET (records, started, updated) =
     (SELECT count(*), min(time), max(time) FROM records WHERE session = sessions.id),
     is_copy = EXISTS (SELECT 1 FROM holdings JOIN units u ON u.id = unit
@@ -139,6 +140,9 @@ class Intake:
             self._writer.describe(self._unit, session)
         elif isinstance(event, Rewind):
             self._rewind(event.turns)
+        elif isinstance(event, RewindBetween):
+            session = self._ids.of(self._source, _ref_safe(self.memory["session"]))
+            self._writer.after("INSERT INTO timed_rewinds VALUES (?, ?, ?)", session, *event)
         else:
             self.skip(event.cause)
 
@@ -147,7 +151,8 @@ class Intake:
         if not (about := copy_about(data)):
             raise ValueError
         name, title = _ref_safe(about.name), secrets_mask(about.title)
-        self._introduce(name, title, about.parent, about.folder, (about.project, about.root))
+        session = Session(name, about.folder, title, about.parent, about.is_fork)
+        self._introduce(session, (about.project, about.root))
         if self._is_out:
             return
         for frame in frames_read(data):
@@ -197,17 +202,17 @@ class Intake:
     def _describe(self, session: Session) -> None:
         folder, title = text_clean(session.folder), _one_line(text_clean(session.title))
         parent = session.parent and _ref_safe(session.parent)
-        self._introduce(_ref_safe(session.id), title, parent, folder, _project(folder))
+        safe = Session(_ref_safe(session.id), folder, title, parent, session.is_fork)
+        self._introduce(safe, _project(folder))
         self._described = session
 
-    def _introduce(
-        self, name: str, title: str, parent: str, folder: str, project: tuple[str, str]
-    ) -> None:
+    def _introduce(self, session: Session, project: tuple[str, str]) -> None:
+        name, folder, title, parent, is_fork = session
         if folder:
             self._ids.place(self._source, name, project)
         self._enter(name)
         if not self._is_out:
-            self._writer.after(_DESCRIBE, self._session, title, parent, folder, *project)
+            self._writer.after(_DESCRIBE, self._session, title, parent, folder, *project, is_fork)
             self._writer.describe(self._unit, self._session)
 
     def _enter(self, name: str) -> None:

@@ -10,7 +10,7 @@ from base.errors import Refusal
 from base.home import home_create, home_path
 
 # Raise it when the tables, the words, masking or a reader's output change: the index is made again.
-_VERSION = 6
+_VERSION = 7
 
 _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
@@ -25,7 +25,7 @@ CREATE TABLE IF NOT EXISTS sessions (
     id INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT, name TEXT, folder TEXT DEFAULT '',
     project TEXT DEFAULT '', root TEXT DEFAULT '', title TEXT DEFAULT '', opening TEXT DEFAULT '',
     parent TEXT DEFAULT '', started REAL, updated REAL, records INTEGER DEFAULT 0,
-    is_copy INTEGER DEFAULT 0, UNIQUE (source, name));
+    is_copy INTEGER DEFAULT 0, is_fork INTEGER DEFAULT 0, UNIQUE (source, name));
 -- The marks of the sessions that were found to be of an excluded project.
 CREATE TABLE IF NOT EXISTS left_out (mark TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS holdings (
@@ -47,6 +47,13 @@ CREATE TABLE IF NOT EXISTS failed_calls (
 CREATE TABLE IF NOT EXISTS branches (session INTEGER PRIMARY KEY, name TEXT);
 -- The records of a session from `first` to `last` are in turns that the user took back.
 CREATE TABLE IF NOT EXISTS rewinds (session INTEGER, first INTEGER, last INTEGER);
+-- So are those from the time `since`, and before `until`.
+CREATE TABLE IF NOT EXISTS timed_rewinds (session INTEGER, since REAL, until REAL);
+CREATE VIEW IF NOT EXISTS rewound AS
+    SELECT w.session, r.id, r.key FROM rewinds w JOIN records r
+        ON r.session = w.session AND r.id BETWEEN w.first AND w.last
+    UNION ALL SELECT w.session, r.id, r.key FROM timed_rewinds w JOIN records r
+        ON r.session = w.session AND r.time >= w.since AND r.time < w.until;
 CREATE INDEX IF NOT EXISTS records_by_time ON records (time);
 -- A dropped record's words stay, and lead nowhere, since ids are never used again.
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(

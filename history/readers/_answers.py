@@ -6,22 +6,29 @@ from typing import Any
 from history.events import Record
 from history.readers._common import string_of
 from history.readers._fields import object_of
-from history.readers._tolerant import objects_of
+from history.readers._tolerant import Row, objects_of
 
-_NO_ANSWER = ("[No preference]", "(notes only)")
+_NO_ANSWER = ("[No preference]", "(notes only)", "[User dismissed", "[User did not answer")
 
 
 def answer_records(answers: Any, questions: Any, time: float | None) -> Iterator[Record]:
     """Give a record for each typed answer. An option that was picked is in the agent's words."""
-    options = (objects_of(question.get("options")) for question in objects_of(questions))
-    labels = {string_of(option.get("label")) for some in options for option in some}
-    picks = sorted({*labels, *_NO_ANSWER} - {""}, key=len, reverse=True)
+    asked = objects_of(questions)
+    labels = _labels(asked)
+    picks = sorted(_labels([one for one in asked if one.get("multiSelect")]), key=len, reverse=True)
     for answer in _texts(answers):
         # Several picks are joined with commas, and what was typed comes last.
-        while pick := next((p for p in picks if f"{answer}, ".startswith(f"{p}, ")), ""):
+        while answer not in labels and (
+            pick := next((p for p in picks if answer.startswith(f"{p}, ")), "")
+        ):
             answer = answer[len(pick) + 2 :]
-        if answer:
+        if answer and answer not in labels and not answer.startswith(_NO_ANSWER):
             yield Record("user", answer, time)
+
+
+def _labels(questions: list[Row]) -> set[str]:
+    options = (option for question in questions for option in objects_of(question.get("options")))
+    return {string_of(option.get("label")) for option in options}
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from history.events import RELAY_TOOL, Branch, Event, Record, Session
+from history.events import Branch, Event, Record, Session, relayed_record
 from history.readers._answers import answer_records
 from history.readers._branches import follow_cut, follow_row
 from history.readers._common import call_text, string_of, text_of, time_of
@@ -28,6 +28,8 @@ _REMINDERS = elements_pattern("system-reminder")
 _INJECTED = elements_pattern(
     r"system[-_]reminder|local-command-\w+|task-notification|ide_\w+|user-prompt-submit-hook"
 )
+_PLAN_OPENING = "Implement the following plan:"  # the agent's own
+_AFTER_PLAN, _PLAN_FEEDBACK = "read the full transcript at: ", "\n\nUser feedback on this plan: "
 _MACHINE_SENDERS = ("task-notification", "peer", "coordinator")
 _USERS_ORIGINS = (None, "human", "user", "cli", "sdk")
 # What other agents, services and timers send arrives in the user's rows too.
@@ -37,7 +39,7 @@ _RELAYED_OPENINGS = (
     "The coordinator sent a message",
     "A message arrived from ",
     "Stop hook feedback:",
-    "Implement the following plan:",  # the agent's own
+    _PLAN_OPENING,
 )
 _REFUSAL = re.compile(
     r"(?:The user doesn't want to proceed with this tool use"
@@ -177,7 +179,10 @@ def _records(
             if role != "user":
                 yield Record(role, text, time, identity=uuid)
             elif _is_relayed(text := elements_remove(_INJECTED, text).strip(), row):
-                yield Record("tool_result", text, time, None, RELAY_TOOL, identity=uuid)
+                message, feedback = _split_plan(text)
+                yield relayed_record(message, time, uuid)
+                if feedback:
+                    yield Record("user", feedback, time, identity=uuid)
             else:
                 typed.append(text)
     if typed:
@@ -196,12 +201,23 @@ def _with_reply(result: Record, row: dict[str, Any]) -> Iterator[Record]:
     yield result
     facts = object_of(row.get("toolUseResult"))
     if "questions" in facts and "afkTimeoutMs" not in facts:
-        notes = [
-            object_of(note).get("notes") for note in object_of(facts.get("annotations")).values()
+        notes = {key: object_of(note) for key, note in object_of(facts.get("annotations")).items()}
+        given = [
+            answer
+            for question, answer in object_of(facts.get("answers")).items()
+            if not notes.get(question, {}).get("unanswered")  # else the client wrote it
         ]
-        answers = [facts.get("answers"), notes, facts.get("response")]
+        answers = [given, [note.get("notes") for note in notes.values()], facts.get("response")]
         for answer in answer_records(answers, facts["questions"], result.time):
             yield answer._replace(identity=result.identity)
+
+
+def _split_plan(text: str) -> tuple[str, str]:
+    """Take what the user typed while approving a plan off the message that hands the plan on."""
+    after = text.rfind(_AFTER_PLAN) if text.startswith(_PLAN_OPENING) else -1
+    if after < 0 or (start := text.find(_PLAN_FEEDBACK, after)) < 0:
+        return text, ""
+    return text[:start], text[start + len(_PLAN_FEEDBACK) :]
 
 
 def _is_relayed(text: str, row: dict[str, Any]) -> bool:

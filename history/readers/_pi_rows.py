@@ -11,6 +11,7 @@ from history.readers._fields import UNKNOWN_LINE, blocks_of, is_failure, object_
 from history.source import State
 
 _REWIND_NOTE = "memvet-rewind"  # from our extension
+_FILES = re.compile(r'\A<file name="[^"\n]+">.*</file>\n', re.DOTALL)  # from `pi @notes.md`
 _SKILL = re.compile(r'<skill name="([^"]+)" location="[^"]+">\n.*?\n</skill>(?:\n\n|\Z)', re.DOTALL)
 
 
@@ -38,9 +39,9 @@ def parent_file(header: dict[str, Any]) -> str:
 
 
 def _typed(prompt: str) -> str:
-    """A skill's whole text is put in the place of the command that named it."""
+    """Leave out the text of the files or the skill that the prompt named."""
     if not (skill := _SKILL.match(prompt)):
-        return prompt
+        return _FILES.sub("", prompt)
     return (words := prompt[skill.end() :]) and f"/skill:{skill[1]} {words}"
 
 

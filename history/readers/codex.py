@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from history.events import Branch, Event, Record, Rewind, Session, Turn
+from history.events import Branch, Event, Record, Rewind, RewindBetween, Session, Turn
+from history.jsonl import rows_read
+from history.readers._codex_prompts import options_note, prompt_records, prompt_texts
 from history.readers._codex_tools import event_take, output_take, request_take, scripts_abandon
 from history.readers._common import connected_folders, folder_of, string_of, text_of, time_of
 from history.readers._fields import (
@@ -20,16 +22,10 @@ from history.readers._fields import (
 )
 from history.source import Lines, Source, State
 
-_INJECTED = re.compile(
-    r"\s*(?:# AGENTS\.md|</?image\b|Another language model started to solve this problem"
-    r"|<(?:environment_context|INSTRUCTIONS|user_instructions|skill|recommended_plugins"
-    r"|turn_aborted|subagent_notification|user_shell_command|user_action|hook_prompt"
-    r"|goal_context|codex_internal_context|permissions instructions)[ >])"
-)
 _CITATIONS = elements_pattern("oai-mem-citation")
-_REQUEST_HEADING = "## My request for Codex:"  # the editor's context comes before it
 _OLD_FOLDER = re.compile(r"Current working directory: (.+)")
 _THREAD_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_FOLDERS = ("sessions", "archived_sessions")
 _EVENT_ROLES = {
     "user_message": "user",
     "agent_message": "assistant",
@@ -60,7 +56,7 @@ def _parse(row: dict[str, Any], state: State, path: Path) -> Iterator[Event]:
         if kind != "session_meta":
             yield from (Session(name), NO_HEADER)
     if kind == "session_meta":
-        yield from _meta(payload, state, row)
+        yield from _meta(payload, state, row, path)
         return
     what = payload.get("type")
     if what == "token_count":
@@ -88,12 +84,13 @@ def _parse(row: dict[str, Any], state: State, path: Path) -> Iterator[Event]:
     turn = state["turn"]
     identity = turn if len(turn) >= _UNIQUE_ID_CHARS else f"{state['origin']} {turn}"
     for record in records:
-        if record.role == "user" and not record.call:
+        if is_prompt := record.role == "user" and not record.call:
             yield Turn()
-        yield Record(*record[:6], identity)
+        for part in prompt_records(record, state) if is_prompt else [record]:
+            yield Record(*part[:6], identity)
 
 
-def _meta(meta: dict[str, Any], state: State, row: dict[str, Any]) -> Iterator[Event]:
+def _meta(meta: dict[str, Any], state: State, row: dict[str, Any], path: Path) -> Iterator[Event]:
     name, forked = string_of(meta.get("id")), string_of(meta.get("forked_from_id"))
     if "has_meta" in state:  # an ancestor's, copied with its turns
         if name != state["id"]:
@@ -103,16 +100,35 @@ def _meta(meta: dict[str, Any], state: State, row: dict[str, Any]) -> Iterator[E
     state.update(id=name, origin=forked or name, has_meta=True, time=time_of(row.get("timestamp")))
     if folder := string_of(meta.get("cwd")):
         state["folder"] = folder
-    spawn = object_of(object_of(meta.get("source")).get("subagent")).get("thread_spawn")
-    parent = string_of(
-        meta.get("parent_thread_id")
-        or object_of(spawn).get("parent_thread_id")
-        or forked
-        or object_of(meta.get("history_base")).get("thread_id")
-    )
-    yield Session(name, folder, parent="" if parent == name else parent)
+    subagent = object_of(meta.get("source")).get("subagent")
+    spawn = object_of(object_of(subagent).get("thread_spawn"))
+    spawner = string_of(meta.get("parent_thread_id") or spawn.get("parent_thread_id"))
+    parent, is_fork = spawner or forked, bool(forked) and not (spawner or subagent)
+    yield Session(name, folder, parent="" if parent == name else parent, is_fork=is_fork)
     if branch := string_of(object_of(meta.get("git")).get("branch")):
         yield Branch(branch)
+    is_rewind = len(_THREAD_ID.findall(path.name)) == 2 and state["time"]
+    if is_rewind and (since := _cut_time(object_of(meta.get("history_base")), path)) is not None:
+        yield RewindBetween(since, state["time"])
+
+
+def _cut_time(base: dict[str, Any], path: Path) -> float | None:
+    """Find the time of the first row that a rewind dropped.
+
+    A rewound thread goes on in a new file, whose name has a second id. Its `history_base` names the
+    earlier file by that file's last id, and says where to cut it. With none, all was dropped.
+    """
+    if not base:
+        return 0
+    if not _THREAD_ID.fullmatch(name := string_of(base.get("thread_id"))):
+        return None
+    home = next((up.parent for up in path.parents if up.name in _FOLDERS), path.parent)
+    for folder in (path.parent, *(home / below for below in _FOLDERS)):
+        for file in folder.rglob(f"*{name}.jsonl*"):
+            for row, _ in rows_read(file, base["end_byte_offset"]):
+                if row and row.get("ordinal", -1) >= base["end_ordinal_exclusive"]:
+                    return time_of(row.get("timestamp"))
+    return None
 
 
 def _folder(kind: str, payload: dict[str, Any]) -> str:
@@ -137,6 +153,7 @@ def _response(
     if kind == "reasoning":
         return _said("reasoning", item.get("summary") or content, _RESPONSE, state, time)
     if kind.endswith("_call"):
+        options_note(item, state)
         return request_take(item, state, time)
     return output_take(item, state, time) if kind.endswith("_output") else ()
 
@@ -167,11 +184,11 @@ def _said(role: str, content: Any, form: int, state: State, time: float | None) 
     """A text was said as often as the form that has it most often says so."""
     texts = [text_of(block) for block in blocks_of(content)]
     if role == "user":
-        texts = ["\n".join(_prompt(text) for text in texts if not _INJECTED.match(text))]
+        texts = prompt_texts(texts)
     elif role == "assistant":
         texts = [elements_remove(_CITATIONS, "\n".join(texts))]
     said = state["said"]
-    for text in filter(None, texts):
+    for text in texts if role == "user" else filter(None, texts):
         # The forms join a message's blocks differently.
         digest = zlib.crc32(text.encode(errors="replace").translate(None, b" \r\n"))
         counts = said.setdefault(f"{role} {digest}", [0, 0, 0])
@@ -180,11 +197,6 @@ def _said(role: str, content: Any, form: int, state: State, time: float | None) 
         counts[form] += 1
         if len(said) > _RECENT_MESSAGES:
             del said[next(iter(said))]
-
-
-def _prompt(text: str) -> str:
-    _, heading, request = text.partition(_REQUEST_HEADING)
-    return request if heading and text.lstrip().startswith("# ") else text
 
 
 def _title(row: dict[str, Any], state: State, path: Path) -> Iterator[Event]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import pairwise, takewhile
 from pathlib import Path
 
-from history.events import Event, Record, Session
+from history.events import Event, Record, Session, relayed_record
 from history.jsonl import json_parse, rows_read
 from history.readers._answers import answer_records
 from history.readers._common import connected_folders, folder_of, string_of, text_of, time_of
@@ -25,6 +25,13 @@ _HOOK_CONTEXT = re.compile(r"\n{0,2}<hook_context>[^<]*+</hook_context>")
 _PLAN_FEEDBACK = re.compile(
     r"Plan rejected\. User feedback: (.+?)(?:\n+The plan is stored at: |\Z)", re.DOTALL
 )
+_SHELL_MODE = re.compile(
+    r"I ran the following shell command:\n```sh\n((?:[^`\\]|\\.)*+)```\n\n"
+    r"This produced the following result:\n```\n(.*)```",
+    re.DOTALL,
+)
+_STEERING = re.compile(r"User steering update:\n<user_input>\n(.*)\n</user_input>\n", re.DOTALL)
+_LEFT_PLAN_MODE = "User has manually exited Plan Mode."
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _STOCK_REPLIES = ("Got it. Thanks for the context!", "Got it. Thanks for the additional context!")
 
@@ -138,7 +145,7 @@ def _read(path: Path) -> Iterator[Event]:
     yield from skips
     if path == log or not _has_messages(log):
         started = time_of(chat.facts.get("startTime"))
-        yield from events_of(chat.originals(), _message_events, started)
+        yield from events_of(chat.originals(), _message_events, started, {})
 
 
 def _has_messages(log: Path) -> bool:
@@ -177,20 +184,47 @@ def _paths_used(chat: _Chat) -> Iterator[str]:
                     yield path
 
 
-def _message_events(message: Row, started: float | None) -> Iterator[Event]:
-    time, text = time_of(message.get("timestamp")) or started, _said(message)
+def _message_events(message: Row, started: float | None, last: Row) -> Iterator[Event]:
+    time = time_of(message.get("timestamp")) or started
     if message.get("type") == "user":
-        yield Record("user", context_strip(text).partition(_REFERENCED_FILES)[0], time)
+        yield from _prompt_records(message, time, last)
     elif message.get("type") == "gemini":
         for thought in objects_of(message.get("thoughts")):
             words = words_of([thought.get("subject"), thought.get("description")])
             yield Record("reasoning", words, time_of(thought.get("timestamp")) or time)
-        yield Record("assistant", context_strip(text), time)
+        yield Record("assistant", context_strip(_said(message)), time)
         yield from events_of(objects_of(message.get("toolCalls")), _tool_events, time)
 
 
-def _said(message: Row) -> str:
-    content = message.get("content")
+def _prompt_records(message: Row, time: float | None, last: Row) -> Iterator[Record]:
+    """Tell what the user typed from what the CLI sent. `last` holds both for the prompt before.
+
+    Where the two differ, `displayContent` has what was typed. It is also copied to whatever the CLI
+    or a hook says next to keep the turn going.
+    """
+    sent = _prompt(message, "content")
+    typed = _prompt(message, "displayContent") if message.get("displayContent") else sent
+    if ran := _SHELL_MODE.fullmatch(sent):
+        for role, text in zip(("command", "output"), ran.groups(), strict=True):
+            yield Record(role, re.sub(r"\\([\\`])", r"\1", text), time, None)
+    elif not typed or (typed == last.get("typed") and sent != last["sent"]):
+        yield relayed_record(sent, time)
+    else:
+        last.update(typed=typed, sent=sent)
+        yield Record("user", typed, time)
+        if typed != sent and typed.startswith("/"):  # a custom command's own text
+            yield relayed_record(sent, time)
+
+
+def _prompt(message: Row, field: str) -> str:
+    text = context_strip(_said(message, field)).partition(_REFERENCED_FILES)[0].strip()
+    if hint := _STEERING.match(text):
+        return hint[1]
+    return "" if text.startswith(_LEFT_PLAN_MODE) else text
+
+
+def _said(message: Row, field: str = "content") -> str:
+    content = message.get(field)
     parts = content if isinstance(content, list) else [content]
     said = text_of([part for part in parts if not object_of(part).get("thought")])
     return _HOOK_CONTEXT.sub("", said) if message.get("type") == "user" else said

@@ -6,6 +6,7 @@ Each `prepare` writes what a user would have before connecting, with telemetry a
 import json
 import os
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from hosts.clients import client_named
@@ -136,25 +137,37 @@ class Codex(Agent):
         self._overrides = (f"hooks.state={{{states}}}", "mcp_servers.memvet.required=true")
 
     def _hooks(self):
-        questions = {
-            "initialize": {"clientInfo": {"name": "test", "version": "0"}},
-            "hooks/list": {"cwds": [os.getcwd()]},
-        }
+        with self.serving() as ask:
+            return ask("hooks/list", cwds=[os.getcwd()])["data"][0]["hooks"]
+
+    @contextmanager
+    def serving(self):
+        """Gives a function that calls Codex's app server, as its terminal and its app do."""
         with (
             mock_model() as model,
             subprocess.Popen(
                 [self.program, *self._settings(model.url), "app-server"],
-                env=self.environment,
+                env=self.environment | {"HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 text=True,
             ) as server,
         ):
-            for method, params in questions.items():
+
+            def ask(method, *, until=None, **params):
                 question = {"id": method, "method": method, "params": params}
                 print(json.dumps(question), file=server.stdin, flush=True)
-                answer = next(a for a in map(json.loads, server.stdout) if a.get("id") == method)
-        return answer["result"]["data"][0]["hooks"]
+                for line in map(json.loads, server.stdout):
+                    if line.get("id") == method:
+                        result = line["result"]
+                        if not until:
+                            break
+                    elif until and line.get("method") == until:
+                        break
+                return result
+
+            ask("initialize", clientInfo={"name": "test", "version": "0"})
+            yield ask
 
     def _settings(self, url):
         provider = f'{{name = "mock", base_url = "{url}/v1", env_key = "MOCK_API_KEY"}}'

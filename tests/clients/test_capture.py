@@ -1,6 +1,7 @@
 """A real session ends, and what the user said in it waits in the queue."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -78,3 +79,22 @@ def test_an_agents_quotes_are_checked_and_its_proposal_gets_no_twin(installed, r
         "vendor/ is generated; leave it alone.": ("user", []),
         "Tests are optional.": (None, ["unsupported"]),
     }
+
+
+def test_codex_rewound_twice_and_then_forked_gives_the_rules_that_stand(installed, reviewer):
+    kept = "Always run the linter before committing."
+    with installed("codex").serving() as ask:
+
+        def say(thread, text):
+            words = [{"type": "text", "text": text}]
+            return ask("turn/start", threadId=thread, input=words, until="turn/completed")["turn"]
+
+        thread = ask("thread/start", cwd=os.getcwd())["thread"]["id"]
+        for stays in ("Look at the cart.", kept):
+            say(thread, stays)
+            undone = say(thread, "Never use tabs in this project.")
+            ask("thread/revert", threadId=thread, beforeTurnId=undone["id"])
+        say(ask("thread/fork", threadId=thread)["thread"]["id"], RULE)
+
+    run_json("distill")
+    assert sorted(item["body"] for item in run_json("queue")) == [kept, RULE]

@@ -4,16 +4,18 @@ import json
 import os
 
 import pytest
+import zstandard
 
+from history.index.store import index_delete
 from tests.helpers import propose, run_json
 from tests.history import test_reader_codex as codex
 from tests.history import test_reader_gemini as gemini
 from tests.history import test_reader_opencode as opencode
 from tests.history import test_reader_pi as pi
-from tests.history.helpers import found, lines_write
+from tests.history.helpers import START, found, lines_write
 from tests.history.stores import database_write
 from tests.history.test_reader_claude import queued, result, row, write
-from tests.history.transcripts import told, troubled
+from tests.history.transcripts import described, told, troubled
 
 RULE = "Never edit files under vendor/ by hand."
 KEPT = "Always run the linter before committing."
@@ -23,6 +25,7 @@ REFUSAL = (
     "the user said:\n"
 )
 QUESTIONS = [{"question": "Which runner?", "options": [{"label": "Always use jest, in band"}]}]
+SEVERAL = [QUESTIONS[0] | {"multiSelect": True}]
 PICK = QUESTIONS[0]["options"][0]["label"]
 
 
@@ -98,7 +101,11 @@ def test_a_result_that_only_reads_like_a_refusal_is_not_the_users(tool, text, is
     [
         ({"answers": {"Which runner?": RULE}}, [RULE]),
         ({"answers": {"Which runner?": PICK}}, []),
-        ({"answers": {"Which runner?": f"{PICK}, {RULE}"}}, [RULE]),
+        ({"answers": {"Which runner?": f"{PICK}, {RULE}"}, "questions": SEVERAL}, [RULE]),
+        ({"answers": {"Which runner?": f"{PICK}, {PICK}"}, "questions": SEVERAL}, []),
+        ({"answers": {"Which runner?": f"{PICK}, but not in CI"}}, [f"{PICK}, but not in CI"]),
+        ({"answers": {"Which runner?": "[User dismissed: do not proceed]"}}, []),
+        ({"answers": {"Q": "Closed."}, "annotations": {"Q": {"unanswered": "dismissed"}}}, []),
         (
             {"answers": {}, "annotations": {"Which runner?": {"notes": RULE, "preview": "x"}}},
             [RULE],
@@ -137,6 +144,95 @@ def test_codex_gemini_and_opencode_save_typed_answers_too():
     database_write(opencode.DB, **opencode.v1("o", ("assistant", *parts)))
 
     assert sorted(typed()) == ["no plan", "to codex", "to gemini", "to opencode", "use pnpm"]
+
+
+@pytest.mark.parametrize("words", [[], [KEPT]])
+def test_of_an_approved_plan_only_the_feedback_is_the_users(words):
+    feedback = "\n\nUser feedback on this plan: "
+    plan = f"Implement the following plan:\n\n# Plan{feedback}{RULE}"
+    hint = "\n\nIf you need specific details, read the full transcript at: /a.jsonl"
+    text = feedback.join([plan + hint, *words])
+    write(row("user", text, origin={"kind": "auto-continuation"}))
+    assert typed() == words
+    assert found("vendor") == [plan + hint]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"A previous agent produced the plan below to accomplish the user's task.\n\n{RULE}",
+        f"PLEASE IMPLEMENT THIS PLAN:\n# Plan\n{RULE}",
+        f"Generate a file named AGENTS.md that serves as a contributor guide. {RULE}",
+        f"<codex_delegation>\n  <input>{RULE}</input>\n</codex_delegation>",
+        f"<heartbeat>\n  <automation_id>a</automation_id>\n{RULE}\n</heartbeat>",
+    ],
+)
+def test_what_codex_sends_in_the_users_place_is_found_but_is_not_theirs(text):
+    codex.write(codex.message("user", text), codex.item("UserMessage", content=text))
+    assert typed() == []
+    assert found("vendor") == [text]
+
+
+@pytest.mark.parametrize(
+    ("context", "is_kept"),
+    [
+        (f"# Context from my IDE setup:\n\n## Active selection of the file:\n{RULE}", False),
+        (f'<in-app-browser-context source="a">\n{RULE}\n</in-app-browser-context>', False),
+        (f"# Diff comments:\n\n## User Comment 1\nComment:\n{RULE}", True),
+        (f'# Response annotations:\n[{{"text":"Edited it","annotation":"{RULE}"}}]', True),
+    ],
+)
+@pytest.mark.parametrize("heading", ["## My request:", "## My request for Codex:"])
+def test_the_context_before_a_codex_request_stays_only_if_the_user_wrote_in_it(
+    context, is_kept, heading
+):
+    codex.write(codex.message("user", text := f"{context}\n\n{heading}\nFix it"))
+    assert typed() == [text if is_kept else "Fix it"]
+
+
+def test_of_a_late_answer_to_codex_only_what_was_typed_is_the_users():
+    asked = json.dumps({"questions": [{"title": RULE, "options": [PICK]}, {"title": "Else?"}]})
+    replies = json.dumps([{"question": RULE, "answer": answer} for answer in (PICK, KEPT)])
+    text = f"<send_user_message_question_reply>\n{replies}\n</send_user_message_question_reply>"
+    codex.write(
+        codex.response("function_call", name="request_user_input_async", arguments=asked),
+        codex.message("user", text),
+        codex.item("UserMessage", content=text),
+    )
+    assert typed() == [KEPT]
+
+
+def test_what_gemini_sends_in_the_users_place_is_found_but_is_not_theirs():
+    files = f"\n--- Content from referenced files ---\n{KEPT}"
+    steering = "User steering update:\n<user_input>\nuse pnpm\n</user_input>\nInternal instruction"
+    messages = [
+        (f"Read @a.md{files}", "Read @a.md"),
+        (f"From a hook: {RULE}", "Read @a.md"),
+        (f"Read @a.md{files}", "Read @a.md"),
+        (f"From a command's file: {RULE}", "/ship the cart"),
+        (f"From a hook, after a call: {RULE}", [{"functionResponse": {}}]),
+        ("User has manually exited Plan Mode. Switching to Default mode.", None),
+        (steering, None),
+    ]
+    rows = (gemini.said(str(n), a, displayContent=b) for n, (a, b) in enumerate(messages))
+    lines_write(gemini.LOG, [gemini.HEADER, *rows])
+    assert typed() == ["Read @a.md", "Read @a.md", "/ship the cart", "use pnpm"]
+    assert len(found("vendor")) == 3
+
+
+def test_the_output_of_geminis_shell_mode_is_not_the_users():
+    text = (
+        "I ran the following shell command:\n```sh\ncat \\`ls\\`\n```\n\n"
+        f"This produced the following result:\n```\n{RULE} C:\\\\a\n```"
+    )
+    lines_write(gemini.LOG, [gemini.HEADER, gemini.said("1", [{"text": text}])])
+    assert told() == {"s": [("command", "cat `ls`"), ("output", f"{RULE} C:\\a")]}
+
+
+def test_the_files_that_pi_is_started_with_are_not_the_users():
+    files = f'<file name="/a.xml">\n<file>x</file>\n{RULE}\n</file>\n<file name="/b.png"></file>\n'
+    pi.write(pi.entry("user", f"{files}Look at these"), pi.entry("user", f"Why this?\n{files}"))
+    assert typed() == ["Look at these", f"Why this?\n{files}".strip()]
 
 
 def linked(id_, parent, kind, text="Done.", **more):
@@ -209,6 +305,69 @@ def test_turns_that_codex_rolled_back_are_not_proposed(store):
     back = codex.row("event_msg", type="thread_rolled_back", num_turns=1)
     codex.write(*turn(KEPT), *turn(RULE), *turn("Never use tabs here."), back, back, *turn("Go on"))
     assert proposed() == [KEPT]
+
+
+def test_a_codex_turn_of_only_an_image_counts_in_a_rollback(store):
+    image = codex.response("message", role="user", content=[{"type": "input_image"}])
+    back = codex.row("event_msg", type="thread_rolled_back", num_turns=1)
+    codex.write(codex.message("user", KEPT), image, codex.item("UserMessage", content=[{}]), back)
+    assert proposed() == [KEPT]
+
+
+A, B, C = (f"{digit * 8}-0000-7000-8000-000000000000" for digit in "abc")
+
+
+def rollout(ids, minute, *prompts, base=None, folder=codex.DAY, **meta):
+    """One file of a paginated thread. `base` is an earlier file, and how many of its rows stay."""
+    first = 0
+    if base:
+        kept = base[0].read_bytes().splitlines(keepends=True)[: base[1]]
+        first = json.loads(kept[-1])["ordinal"] + 1
+        cut = {"end_ordinal_exclusive": first, "end_byte_offset": sum(map(len, kept))}
+        meta["history_base"] = {"thread_id": base[0].stem[-36:], **cut}
+    header = codex.row("session_meta", id=ids[0], cwd="/work", **meta)
+    rows = [
+        line | {"ordinal": first + n, "timestamp": START.timestamp() + 60 * minute + n}
+        for n, line in enumerate([header, *(codex.message("user", text) for text in prompts)])
+    ]
+    return lines_write(f"{folder}/rollout-{'_'.join(ids)}.jsonl", rows)
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_a_codex_thread_that_is_rewound_into_new_files_gives_the_turns_that_stand(store, is_packed):
+    last = "Never use tabs in this project."
+    first = rollout([A], 0, KEPT, RULE, folder=".codex/archived_sessions")
+    second = rollout([A, B], 1, "Go on", "Never push on a Friday.", base=(first, 2))
+    rollout([A, C], 2, last, base=(second, 2))
+    if is_packed:
+        first.with_suffix(".jsonl.zst").write_bytes(zstandard.compress(first.read_bytes()))
+        first.unlink()
+
+    assert proposed() == [KEPT, last]
+    assert described()[A].parent == ""
+    assert found("vendor") == [RULE]
+
+
+def test_a_codex_thread_that_is_rewound_to_its_start_gives_only_the_new_turns(store):
+    rollout([A], 0, RULE)
+    rollout([A, B], 1, KEPT)
+    assert proposed() == [KEPT]
+
+
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_a_codex_fork_is_the_users_though_it_replays_nothing_and_a_subagent_is_not(store, is_copy):
+    first = rollout([A], 0, "Hello")
+    spawned = {"subagent": {"thread_spawn": {"parent_thread_id": A}}}
+    fork = rollout([B], 1, KEPT, base=(first, 2), forked_from_id=A)
+    rollout([C], 2, RULE, base=(first, 2), forked_from_id=A, source=spawned)
+    if is_copy:
+        described()
+        fork.unlink()
+        described()
+        index_delete()
+
+    assert proposed() == [KEPT]
+    assert described()[B].parent == A
 
 
 def test_a_branch_that_pi_left_is_not_proposed(store):
