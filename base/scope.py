@@ -105,6 +105,9 @@ def _remotes(repository: Repository, *, hops: int = 3) -> list[str]:
             names += found
         elif hops:
             path = address_rewritten(address, rewrites).removeprefix("file://")
-            origin = repository_of(repository.root / path)
+            place = real(repository.root / path)
+            origin = repository_of(place)
+            if origin.git != repository.git and place not in (origin.tree, origin.git):
+                origin = Repository(place, None)  # a bare one or a bundle, in another's folder
             names += [*_remotes(origin, hops=hops - 1), path_key(origin.root)]
     return list(dict.fromkeys(names))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from base.errors import Refusal
-from base.identity.git_files import repository_of, small_text
+from base.identity.git_files import branch_of, repository_of
 from base.scope import Scope
 from base.text.hidden import reveal
 from base.text.markers import markers_spelled
@@ -179,10 +179,7 @@ def _gist(text: str, tool: str) -> str:
 def _branch_now(folder: str) -> str:
     if not (os.path.isabs(folder) and os.path.isdir(folder)):
         return ""
-    git = repository_of(Path(folder)).tree / ".git"
-    if (pointer := small_text(git)).startswith("gitdir:"):  # a worktree has a HEAD of its own
-        git = git.parent / pointer.removeprefix("gitdir:").strip()
-    return secrets_mask(small_text(git / "HEAD").partition("refs/heads/")[2])
+    return secrets_mask(branch_of(repository_of(Path(folder)).tree))
 
 
 def _brief(handoff: Handoff, size: int) -> str:

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from base.engines import Store
+from base.identity.git_files import branch_of
 from base.scope import Scope
-from memory.cited_files import Content, branch_of, content_of, snapshot_pack
+from memory.cited_files import Content, content_of, snapshot_pack
 
 
 class Baseline(NamedTuple):

@@ -95,24 +95,6 @@ def snapshot_unpack(snapshot: bytes | memoryview | None) -> str | None:
     return None if snapshot is None else zlib.decompress(snapshot).decode()
 
 
-def git_folder(checkout: Path) -> Path:
-    """A worktree's own, where its HEAD and its index are."""
-    git = checkout / ".git"
-    pointer = _first_line(git)
-    return checkout / pointer[7:].strip() if pointer.startswith("gitdir:") else git
-
-
-def branch_of(checkout: Path) -> str:
-    return _first_line(git_folder(checkout) / "HEAD").partition("ref: refs/heads/")[2]
-
-
-def _first_line(path: Path) -> str:
-    try:
-        return path.read_text("utf-8", "replace").partition("\n")[0] if path.is_file() else ""
-    except OSError:
-        return ""
-
-
 def _within(checkout: Path, path: str) -> str | None:
     from base.references import path_within  # late: it brings `subprocess`, which hooks spare
 

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from base.database import in_turns, write_if_free
 from base.engines import AMONG_NUMBERS, Store
+from base.identity.git_files import git_folder
 from base.scope import Scope
 from memory.baselines import (
     Baseline,
@@ -32,7 +33,6 @@ from memory.cited_files import (
     file_locate,
     file_read,
     file_signature,
-    git_folder,
 )
 from memory.live import live_in
 

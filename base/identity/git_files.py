@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 DEEPEST = 200  # a longer path is a transcript's garbage, and costs its square to search
 
+_GIT_SECONDS = 0.5
 _SECTION = re.compile(r'\s*\[\s*([\w.-]+)\s*(?:"((?:[^"\\]|\\.)*)")?\s*\](.*)')
 _VARIABLE = re.compile(r'\s*([\w-]+)\s*=((?:"(?:[^"\\]|\\.)*"|[^"#;])*)')
 
@@ -34,7 +35,7 @@ class Repository(NamedTuple):
 
     @property
     def is_submodule(self) -> bool:
-        return self.git is not None and {".git", "modules"} <= set(self.git.parts)
+        return bool(self.git and re.search(r"/\.git/(?:.+/)?modules/", self.git.as_posix()))
 
     def addresses(self) -> list[str]:
         """Its remotes' addresses as written, that of `origin` first."""
@@ -64,25 +65,50 @@ class Repository(NamedTuple):
 
     def first_commit(self) -> str:
         """Its hash, or `?` if git can't tell quickly. Empty until there is a commit."""
-        if not (self.git and (self.git / "logs/HEAD").exists()):
+        signs = ("logs/HEAD", "packed-refs", "reftable")  # a bare clone has no log
+        if not (self.git and any((self.git / sign).exists() for sign in signs)):
             return ""
-        from base.git import git_output  # late: hooks rarely need it
-
-        first = ("--git-dir=.", "rev-list", "--max-parents=0", "HEAD", "--")
-        hashes = git_output(self.git, *first, seconds=0.5) or b"?"
-        return hashes.split()[-1].decode()
+        first = ("--git-dir=.", "rev-list", "--max-parents=0", "--ignore-missing", "HEAD", "--")
+        hashes = _git_says(self.git, *first)
+        return "?" if hashes is None else hashes.rpartition("\n")[2]
 
 
 def repository_of(folder: Path) -> Repository:
     folder = real(folder)
     if len(folder.parts) <= DEEPEST:
         for parent in (folder, *folder.parents):
-            git = parent / ".git"
-            if (pointer := small_text(git)).startswith("gitdir:"):  # a worktree or a submodule
-                git = parent / pointer.removeprefix("gitdir:").strip()
+            git = git_folder(parent)
             if small_text(git / "HEAD"):
                 return Repository(parent, real(git / small_text(git / "commondir")))
     return Repository(folder, None)
+
+
+def git_folder(checkout: Path) -> Path:
+    """Where a checkout's HEAD and index are. A worktree or a submodule has a pointer to it."""
+    git = checkout / ".git"
+    pointer = small_text(git)
+    return checkout / pointer[7:].strip() if pointer.startswith("gitdir:") else git
+
+
+def head_of(checkout: Path) -> Path:
+    """The file that git rewrites when the checkout changes branch."""
+    git = git_folder(checkout)
+    return git / ("reftable/tables.list" if os.path.isdir(git / "reftable") else "HEAD")
+
+
+def branch_of(checkout: Path) -> str:
+    """The branch that is checked out, or nothing."""
+    head = head_of(checkout)
+    if head.name != "HEAD":  # a reftable is binary, and the HEAD beside it names `.invalid`
+        return _git_says(checkout, "branch", "--show-current") or ""
+    return small_text(head).partition("\n")[0].partition("ref: refs/heads/")[2]
+
+
+def _git_says(folder: Path, *arguments: str) -> str | None:
+    from base.git import git_output  # late: hooks rarely need it
+
+    said = git_output(folder, *arguments, seconds=_GIT_SECONDS)
+    return None if said is None else said.decode(errors="replace").strip()
 
 
 def config_read(file: Path, *, depth: int = 3) -> Iterator[Variable]:

@@ -36,6 +36,7 @@ def remote_place(address: str) -> str | None:
     """The host and path as written, in their own case, which a check for secrets needs."""
     if match := _URL.fullmatch(address) or _SCP_ADDRESS.fullmatch(address):
         host, path = match.groups()  # without credentials, which must not be stored
+        path = re.sub(r"^(:https?://)[^/]*@", r"\1", path)  # after a helper's name, as `hg::`
         return f"{host}/{path.strip('/').removesuffix('.git')}"
     return None
 

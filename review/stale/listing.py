@@ -10,9 +10,9 @@ from typing import NamedTuple
 from base.database import database
 from base.engines.sqlite import database_path
 from base.git import git_output
+from base.identity.git_files import branch_of
 from base.limit import is_within_limit, limit_now
 from base.scope import Scope, project_name
-from memory.cited_files import branch_of
 from memory.models import Card, FileVersion
 from memory.staleness import CitedFile, files_check, revisions_citing
 

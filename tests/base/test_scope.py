@@ -71,6 +71,20 @@ def test_every_spelling_of_a_remote_is_one_project_without_credentials(tmp_path,
     assert scope_of(repository(tmp_path / "api", remote)).key == "example.com/team/api"
 
 
+def test_an_address_for_a_remote_helper_loses_its_credentials_too(tmp_path):
+    scope = scope_of(repository(tmp_path / "api", "hg::https://me:quokka@example.com/team/api"))
+    assert (scope.name, "quokka" in repr(scope)) == ("api", False)
+
+
+def test_bare_remotes_inside_another_checkout_do_not_join_its_project(tmp_path):
+    dotfiles = repository(Path.home(), "git@example.com:me/dotfiles.git")
+    for bare, clone in ("api.git", "api"), ("api.git", "api-too"), ("web.git", "web"):
+        git(dotfiles, "init", "--bare", bare)
+        git(tmp_path, "clone", dotfiles / bare, clone)
+    api, again, web = (scope_of(tmp_path / name) for name in ("api", "api-too", "web"))
+    assert (api == again, len({api, web, scope_of(dotfiles)})) == (True, 3)
+
+
 def test_cards_stay_in_sight_when_a_folder_becomes_a_repository_with_a_remote(reviewer, tmp_path):
     card = approved("Use pnpm")
     repository(tmp_path / "shop", "https://example.com/team/shop")
@@ -201,6 +215,13 @@ def test_a_session_keeps_its_project_in_a_submodule(shop, tmp_path, later, was_s
 
     assert not was_seen or "Use pnpm" in start(shop, source="startup")
     assert "Use pnpm" in start(shop / "vendor/lib", **later)
+
+
+def test_a_checkout_under_a_folder_called_modules_is_no_submodule(reviewer, tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := repository(tmp_path / "modules/cart"))
+    approved("Use pnpm", core=True)
+    payload = json.dumps({"session_id": "s1", "cwd": str(folder), "source": "compact"})
+    assert "Use pnpm" in spawn("hook", "claude", "session-start", input=payload).stdout
 
 
 def test_a_shared_first_commit_is_told_of_but_only_a_reviewer_merges(

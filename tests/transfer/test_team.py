@@ -23,6 +23,7 @@ from tests.helpers import (
     git,
     json_as_reviewer,
     propose,
+    repository,
     run,
     run_as_reviewer,
     run_json,
@@ -364,6 +365,45 @@ def test_what_is_published_on_a_branch_is_not_undone_on_main(pair):
     git(".", "merge", "--squash", "work~1")
     pair.commit()
     assert synced() == []
+
+
+@pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+def test_a_partial_clone_is_synced_without_fetching(pair, tmp_path, lacking):
+    git(tmp_path / "remote.git", "config", "uploadpack.allowFilter", "true")
+    pair.edit(PORT, port(1))
+    pair.share()
+    file_of(port(1)).rename(CARDS / "port.md")
+    (CARDS / "port.md").write_text((CARDS / "port.md").read_text().replace(port(1), port(2)))
+    pair.push()
+    file_of(LOGS).unlink()
+    pair.push()
+    shutil.rmtree(tmp_path / "two")
+    git(tmp_path, "clone", "--no-local", f"--filter={lacking}", "remote.git", "two")
+    pair.be("two")
+    packs = {*Path(".git/objects/pack").iterdir()}
+    assert synced() == [("edit", port(2)), ("retire", LOGS)]
+    assert {*Path(".git/objects/pack").iterdir()} == packs
+    named = Proposal.objects.pending().get(action="edit").evidence[1:]
+    assert bool(named) == (lacking == "blob:none")
+
+
+@pytest.mark.parametrize("name", ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"])
+def test_a_sync_from_another_repositorys_git_hook_reads_its_own(pair, tmp_path, monkeypatch, name):
+    pair.edit(PORT, port(1))
+    pair.share()
+    pair.be("two")
+    git(".", "pull", "origin", "main")
+    other = repository(tmp_path / "other")
+    place = {"GIT_DIR": ".git", "GIT_INDEX_FILE": ".git/index", "GIT_WORK_TREE": "."}[name]
+    monkeypatch.setenv(name, str(other / place))
+    assert [commit["author"] for commit in run_json("sync")["commits"]] == ["one"]
+
+
+def test_a_checkout_that_git_refuses_is_not_called_another_branch(pair):
+    file_of(LOGS).unlink()
+    git(".", "config", "core.repositoryFormatVersion", "99")
+    assert "can't read this checkout" in run("sync").stdout
+    assert synced("--this-branch") == [("retire", LOGS)]
 
 
 def test_a_revert_in_git_is_a_change(pair):

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from base.console import emit, json_option, note
+from base.git import git_output
 from base.scope import scope_of
 from base.text.wording import count
 from recall.commands import source_here
@@ -48,7 +49,12 @@ def sync(this_branch: bool, folder: str) -> None:
         lines.append(f"Conflict with your own edit, to decide by itself: {', '.join(conflicts)}.")
     if report.withdrawn:
         lines.append(f"Withdrew {count(report.withdrawn, 'proposal')} that the files overtook.")
-    if report.is_other_branch:
+    if report.is_other_branch and git_output(Path(folder), "rev-parse") is None:
+        lines.append(
+            "Git is missing or can't read this checkout; `git status` says why. "
+            "To take in its files anyway, add --this-branch."
+        )
+    elif report.is_other_branch:
         lines.append("This is not the default branch; to take in its files, add --this-branch.")
     facts = {
         "proposed": len(report.proposals),

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from base.errors import Refusal
 from base.git import git_output
-from base.identity.git_files import repository_of
 from transfer.mirror.names import short_hash
 from transfer.publishing import FOLDER
 from transfer.publishing.files import file_parse, mark_of
@@ -36,15 +35,19 @@ class Change(NamedTuple):
 
 
 class History:
-    """The history of a checkout's folder of cards. It is empty outside git."""
+    """The history of a checkout's folder of cards. It is unknown if git can't give it all."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self.is_git = root, bool(repository_of(root).git)
+        self.root = root
         self._changes: dict[str, list[Change]] = {}
         status = _git(root, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", FOLDER)
         self._uncommitted = {_name(line[3:]) for line in status.split(b"\0")}
-        layout = ("--format=%H %aN%n%s", "--name-status", "-c", "-M", "--root", "--topo-order")
-        self._read(iter(_git(root, *_LOG, *layout, "--no-follow", "--", FOLDER).split(b"\0")))
+        # Following a file that was renamed and edited takes old contents, which a partial clone
+        # may lack. Exact renames take none.
+        if (log := _log(root, "-M")) is None:
+            log = _log(root, "-M100%")
+        self.is_known = log is not None
+        self._read(iter((log or b"").split(b"\0")))
 
     def _read(self, words: Iterator[bytes]) -> None:
         commit = Commit("", "", "")
@@ -90,6 +93,12 @@ def commits_read(root: Path, ids: Sequence[str]) -> list[Commit]:
 
 def is_ignored(root: Path) -> bool:
     return bool(_git(root, "check-ignore", "--no-index", f"{FOLDER}/card.md"))
+
+
+def _log(root: Path, renames: str) -> bytes | None:
+    layout = ("--format=%H %aN%n%s", "--name-status", "-c", renames, "--root", "--topo-order")
+    reach = ("--no-follow", "--ignore-missing", "HEAD")  # there may be no commit yet
+    return git_output(root, *_LOG, *layout, *reach, "--", FOLDER)
 
 
 def _commit(word: bytes) -> Commit:

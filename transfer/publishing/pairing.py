@@ -78,7 +78,7 @@ class Checkout:
         shared, history = pair.shared, self.history
         if pair.mark == shared.seen:
             return shared.has_lapsed
-        if not history.is_git:
+        if not history.is_known:
             return True
         changes, is_committed = history.changes(pair.name), history.is_committed(pair.name)
         if is_committed and changes[0].commit.id in shared.commits:

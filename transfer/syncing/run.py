@@ -4,6 +4,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from base.identity.git_files import head_of
 from base.scope import scope_of
 from ledger.caller import Caller
 from memory.embedding.backlog import backlog_detach
@@ -13,7 +14,7 @@ from transfer.syncing.branch import is_on_default_branch
 from transfer.syncing.remembering import CLIENT
 from transfer.syncing.report import SyncReport
 from transfer.syncing.rules import rules_sync
-from transfer.syncing.watch import head_of, lock_path, signatures_of, watch_note
+from transfer.syncing.watch import lock_path, signatures_of, watch_note
 
 
 def checkout_sync(*, any_branch: bool = False, is_client: bool = False) -> SyncReport:

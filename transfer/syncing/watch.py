@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from base.home import home_path
-from base.identity.git_files import small_text
 from transfer.publishing import FOLDER
 
 
@@ -56,11 +55,6 @@ def _folder_signature(folder: str) -> int:
         for name in names
     )
     return sum(zlib.crc32(ascii((n, s.st_mtime_ns, s.st_size)).encode()) for n, s in statuses)
-
-
-def head_of(checkout: Path) -> Path:
-    """The file that git rewrites when the checkout changes branch."""
-    return checkout / (small_text(checkout / ".git").removeprefix("gitdir: ") or ".git") / "HEAD"
 
 
 def watch_note(checkout: Path, signatures: dict[str, list[int] | None]) -> None:
