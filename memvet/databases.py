@@ -26,11 +26,12 @@ def _sqlite() -> dict[str, Any]:
 
 def _postgres() -> dict[str, Any]:
     engine().place()  # refuses a missing driver or a malformed address, in our words
-    import dj_database_url
-
     from base.engines.postgres import POOL, session_options
 
-    given = dict(dj_database_url.parse(database_url(), "memvet.postgres", conn_health_checks=True))
-    options = given.get("OPTIONS")
-    ours = session_options() | {"pool": POOL}
-    return given | {"OPTIONS": (options if isinstance(options, dict) else {}) | ours}
+    options = session_options()
+    return {
+        "ENGINE": "memvet.postgres",
+        "NAME": options.pop("dbname"),
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": options | {"pool": POOL},
+    }

@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache, lru_cache
-from typing import Any
-from urllib.parse import urlsplit
+from itertools import cycle
+from typing import Any, Self
 from weakref import WeakSet
 
 import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import AdaptersMap, Loader
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, timeout_from_conninfo
 from psycopg.types.numeric import IntLoader
 from psycopg.types.string import TextLoader
 from psycopg_pool import ConnectionPool, PoolTimeout
@@ -34,9 +34,6 @@ BAD_ROW: tuple[type[Exception], ...] = (
 )
 JSON_LIST = "coalesce(json_agg({value} ORDER BY {order}), '[]')"
 READING = "BEGIN ISOLATION LEVEL REPEATABLE READ"
-# A node has two such pools, this module's and Django's. A pool that has lost its server gives up
-# soon and starts afresh when it is next asked, since its own pauses would grow to minutes.
-POOL: dict[str, Any] = {"min_size": 1, "max_size": 10, "timeout": 10, "reconnect_timeout": 1}
 
 _OLDEST = 15
 _WRITE_LOCK = 0x6D656D766574  # "memvet"
@@ -55,6 +52,20 @@ _SUPPORT = (
         for kind, value in (("text", f"({LIST_ESCAPED})::jsonb"), ("jsonb", "list"))
     ),
 )
+# These are set once connected, since PgBouncer refuses them as options of the connection.
+_SESSION_START = (
+    "SET TimeZone = UTC; SET DateStyle = ISO; SET extra_float_digits = 1;"
+    # At a stricter level, whoever waited for the write lock would not see what its holder wrote.
+    " SET default_transaction_isolation = 'read committed';"
+    " SELECT set_config(name, ours, false) FROM pg_settings JOIN (VALUES"
+    f" ('lock_timeout', '{BUSY_SECONDS}s'),"
+    " ('jit', 'off'),"  # compiling takes longer than any of our queries
+    # So that a node which vanishes while it holds the write lock doesn't hold it for hours.
+    " ('tcp_keepalives_idle', '5'), ('tcp_keepalives_interval', '2'), ('tcp_keepalives_count', '3')"
+    ") AS wanted (name, ours) USING (name) WHERE source != 'client'"  # the user's `options` win
+)
+# After a "/" or an "@" in a password, libpq would take the rest for a name, which errors show.
+_ADDRESS = re.compile(r"postgres(?:ql)?://(?:[^@/]*@)?[^@?]*(?:\?.*)?")
 _WORDING = {"same": "IS NOT DISTINCT FROM", "differs": "IS DISTINCT FROM", "or_same_row": ""}
 
 _pools: dict[str, ConnectionPool] = {}
@@ -63,6 +74,22 @@ _reading_as_sqlite: WeakSet[psycopg.Connection[Any]] = WeakSet()
 _opening = threading.Lock()
 logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # `explain` says it once
 escaping_register(psycopg.adapters)
+
+
+class _Connection(psycopg.Connection[Any]):
+    """Starts with our settings, whatever the server's are. It must be in autocommit mode."""
+
+    @classmethod
+    def connect(cls, conninfo: str = "", **options: Any) -> Self:
+        opened = super().connect(conninfo, **options)
+        opened.execute(_SESSION_START)
+        return opened
+
+
+# A node has two such pools, this module's and Django's. A pool that has lost its server gives up
+# soon and starts afresh when it is next asked, since its own pauses would grow to minutes.
+POOL: dict[str, Any] = {"min_size": 1, "max_size": 10, "timeout": 10, "reconnect_timeout": 1}
+POOL["connection_class"] = _Connection
 
 
 class Pool(ConnectionPool):
@@ -147,19 +174,25 @@ def _translated(sql: str) -> str:
 
 def place() -> str:
     given = _given(database_url())
-    host = ":".join(str(given[part]) for part in ("host", "port") if given.get(part))
-    return f"postgresql://{host}/{given['dbname']}"
+    hosts, ports = (given.get(part, "").split(",") for part in ("host", "port"))
+    servers = (f"{host}:{port}".removesuffix(":") for host, port in zip(hosts, cycle(ports)))
+    return f"postgresql://{','.join(servers)}/{given['dbname']}"
 
 
 @cache
 def _given(url: str) -> dict[str, Any]:
+    """The address as libpq reads it."""
     try:
-        given = conninfo_to_dict(url)
-        _ = urlsplit(url).port  # libpq would take what follows a password's "@" for the host
-    except (psycopg.Error, ValueError):  # their words would show the password
+        given: dict[str, Any] = conninfo_to_dict(url) if _ADDRESS.fullmatch(url) else {}
+        timeout_from_conninfo(given)
+    except (psycopg.Error, ValueError) as error:  # their words would show the password
+        if re.match("invalid URI query parameter|bad value for connect_timeout", str(error)):
+            raise Refusal(
+                "MEMVET_DATABASE_URL has a parameter after its `?` that PostgreSQL does not take; "
+                "use only libpq's, such as `sslmode=require` or `connect_timeout=10`."
+            ) from None
         given = {}
-    is_whole = given.get("dbname") and "@" not in str(given.get("host"))
-    if not (is_whole and url.startswith(("postgresql://", "postgres://"))):
+    if not (given.get("dbname") and re.fullmatch("[0-9,]*", given.get("port", ""))):
         raise Refusal(
             "MEMVET_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:5432/DATABASE, "
             "with any special character in the password percent-encoded."
@@ -169,27 +202,14 @@ def _given(url: str) -> dict[str, Any]:
 
 def session_options() -> dict[str, Any]:
     """What every connection is opened with. The keepalives notice a server that has vanished."""
-    given = _given(database_url())
     ours = {"connect_timeout": 5, "keepalives_idle": 15, "keepalives_interval": 5}
     ours |= {"keepalives_count": 3, "tcp_user_timeout": 30_000}
-    settings = {
-        "TimeZone": "UTC",
-        "DateStyle": "ISO",
-        "lock_timeout": f"{BUSY_SECONDS}s",
-        "jit": "off",  # compiling takes longer than any of our queries
-        # So that a node which vanishes while it holds the write lock doesn't hold it for hours.
-        "tcp_keepalives_idle": 5,
-        "tcp_keepalives_interval": 2,
-        "tcp_keepalives_count": 3,
-    }
-    options = [*(f"-c {name}={value}" for name, value in settings.items()), given.get("options")]
-    chosen = {name: given.get(name, value) for name, value in ours.items()}
-    return chosen | {"options": " ".join(filter(None, options)), "client_encoding": "UTF8"}
+    return ours | _given(database_url()) | {"client_encoding": "UTF8"}
 
 
 def connect() -> psycopg.Connection[Any]:
     """A connection outside the pools, in autocommit mode. Unlike a pool, it says why it failed."""
-    return psycopg.connect(database_url(), autocommit=True, **session_options())
+    return _Connection.connect(autocommit=True, **session_options())
 
 
 def _pool() -> ConnectionPool:
@@ -199,7 +219,7 @@ def _pool() -> ConnectionPool:
             with connect() as first:
                 _server_check(first)
             options = {"autocommit": True, **session_options()}
-            _pools[url] = Pool(url, kwargs=options, configure=_own_configure, open=True, **POOL)
+            _pools[url] = Pool(kwargs=options, configure=_own_configure, open=True, **POOL)
         return _pools[url]
 
 

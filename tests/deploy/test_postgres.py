@@ -22,12 +22,13 @@ from mcp_server.server import server_build
 from mcp_server.visit import Visit
 from memory.search import cards_search
 from memvet.housekeeping import job_run
-from review.audit import Authority
+from review.audit import Authority, writing
 from review.bin import bin_expire
 from review.cards import card_delete
 from review.store import store_open
 from review.tokens import token_add, token_authenticate
 from tests.helpers import PASSWORD, REVIEWER, approved, propose, run, spawn, use_current_home
+from tests.postgres import database_used
 
 SECRET = "quokkazz"
 
@@ -44,6 +45,9 @@ def closed_port():
     [
         ("postgresql://memvet:{secret}@127.0.0.1:{port}/memvet", "Connection refused"),
         ("postgresql://memvet:{secret}@x@127.0.0.1:{port}/memvet", "must look like"),
+        ("postgresql://127.0.0.1:{port}/{secret}@127.0.0.1:{port}/memvet", "must look like"),
+        ("postgresql://memvet:{secret}@127.0.0.1:{port}/memvet?schema=public", "a parameter"),
+        ("postgresql://memvet:{secret}@127.0.0.1:{port}/memvet?connect_timeout=5s", "a parameter"),
         ("mysql://memvet:{secret}@127.0.0.1:{port}/memvet", "must look like"),
     ],
 )
@@ -54,6 +58,81 @@ def test_an_address_that_cannot_work_gets_one_sentence(monkeypatch, closed_port,
         done = spawn(*command)
         assert (done.returncode, done.stderr.count("\n"), cause in done.stderr) == (1, 1, True)
         assert SECRET not in done.stderr + done.stdout
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://{login}@{server}?dbname={name}",
+        "postgresql://{login}@127.0.0.1:{closed},{server}/{name}?target_session_attrs=read-write",
+        "postgresql://{login}@{server}/{name}?application_name=a+b%26c#d",
+    ],
+)
+def test_the_address_is_read_as_libpq_reads_it(on_postgres, store, monkeypatch, closed_port, url):
+    from psycopg.conninfo import conninfo_to_dict
+
+    given = urlsplit(database_url())
+    login, _, server = given.netloc.rpartition("@")
+    url = url.format(login=login, server=server, name=given.path[1:], closed=closed_port)
+    with database_used(url, monkeypatch):
+        assert propose("Use uv").status == "pending"
+        assert shown("application_name") == {conninfo_to_dict(url).get("application_name", "")}
+
+
+def shown(name):
+    """A setting's values on Django's connection and on our own."""
+    with connection.cursor() as cursor:
+        return {db.execute(f"SHOW {name}").fetchone()[0] for db in (cursor, database())}
+
+
+def test_the_only_startup_options_are_the_users(on_postgres, store, monkeypatch):
+    """PgBouncer refuses any, and ours would replace those of the environment."""
+    monkeypatch.setenv("PGOPTIONS", "-c lock_timeout=7s")
+    with database_used(database_url(), monkeypatch):
+        engine().close()
+        assert (shown("lock_timeout"), shown("jit")) == ({"7s"}, {"off"})
+        sent = database().execute("SELECT name FROM pg_settings WHERE source = 'client'")
+        assert {name for (name,) in sent} <= {"lock_timeout", "client_encoding", "application_name"}
+
+
+def test_times_and_numbers_are_read_whole_whatever_the_defaults(on_postgres, store, monkeypatch):
+    default_set("extra_float_digits = 0")
+    monkeypatch.setenv("PGDATESTYLE", "German")
+    row = database().execute("SELECT '2026-03-01 12:00Z'::timestamptz, 0.1::float + 0.2").fetchone()
+    assert row == ("2026-03-01 12:00:00", 0.1 + 0.2)
+
+
+def default_set(assignment):
+    database().execute(f"ALTER DATABASE {urlsplit(database_url()).path[1:]} SET {assignment}")
+    engine().close()
+    connection.close()
+    connection.close_pool()
+
+
+def lock_awaited(by):
+    """Return once that future waits for an advisory lock."""
+    waiting = (
+        "SELECT 1 FROM pg_stat_activity"
+        " WHERE datname = current_database() AND wait_event = 'advisory'"
+    )
+    while not database().execute(waiting).fetchall():
+        assert not by.done()
+
+
+def test_verdicts_take_turns_on_a_server_with_stricter_isolation(on_postgres, reviewer):
+    first, second = approved("Use uv"), approved("Deploy on Mondays")
+    default_set("default_transaction_isolation = 'repeatable read'")
+
+    def delete():
+        with closing(connection):
+            card_delete(second, by=reviewer)
+
+    with ThreadPoolExecutor(1) as elsewhere:
+        with writing():
+            lock_awaited(by=(deleting := elsewhere.submit(delete)))
+            card_delete(first, by=reviewer)
+        deleting.result()
+    assert run("audit", "verify").exit_code == 0
 
 
 def test_without_the_driver_commands_say_so_and_hooks_pass(home, tmp_path, monkeypatch):
@@ -104,10 +183,6 @@ def test_a_job_is_passed_over_while_another_node_runs_it(on_postgres, store):
 
 
 def test_a_password_waits_for_another_nodes_guess(on_postgres, reviewer):
-    waiting = (
-        "SELECT 1 FROM pg_stat_activity"
-        " WHERE datname = current_database() AND wait_event = 'advisory'"
-    )
     fields = {"username": REVIEWER, "password": PASSWORD}
 
     def sign_in():
@@ -117,8 +192,7 @@ def test_a_password_waits_for_another_nodes_guess(on_postgres, reviewer):
     with ThreadPoolExecutor(1) as elsewhere:
         with engine().turn("password", 0):
             answer = elsewhere.submit(sign_in)
-            while not database().execute(waiting).fetchall():
-                assert not answer.done()
+            lock_awaited(by=answer)
         assert answer.result() == 302
 
 
