@@ -39,14 +39,13 @@ def glob_tidy(glob: str) -> str:
         raise Refusal(_("A path has a backslash; write `/` between folders, on Windows too."))
     if re.match(r"~(?:/|$)|\$HOME/|[A-Za-z]:/|\w+://", glob):
         raise path_outside()
-    if re.search(r"[@+?*]\([^()]*\|", glob):
+    if "|" in glob:
         raise Refusal(_("A path has choices written as `(a|b)`; write them as `{a,b}`."))
+    glob = re.sub(r"\?\(([^(),/]+)\)", r"{,\1}", glob)  # as in `*.ts?(x)`
     glob = re.sub(r"\{[^{}]*\}", lambda braces: re.sub(r" *, *", ",", braces[0]), glob)
     names = [name for name in re.sub(r"\*{3,}", "**", glob).split("/") if name not in ("", ".")]
-    if not names:
-        raise Refusal(_("A path names the whole project; a card for all of it needs no path."))
     is_tied = len(names) == 1 and glob.startswith(("/", "./"))
-    is_tied = is_tied or names[0].startswith(("!", "~"))
+    is_tied = is_tied or "".join(names).startswith(("!", "~"))
     glob = "./" * is_tied + "/".join(names) + ("/" if glob.endswith("/") else "")
     for choice in glob_choices(glob):
         _choice_check(choice.split("/"))
@@ -119,6 +118,8 @@ def _opened(glob: str) -> list[str]:
 
 
 def _choice_check(names: list[str]) -> None:
+    if {*names} <= {"", "."}:
+        raise Refusal(_("A path names the whole project; a card for all of it needs no path."))
     if ".." in names:
         raise Refusal(_("A path has `..`; write it from the project's root, as `src/**`."))
     spare = sum(len(re.findall(r"\*+", name)[1:]) for name in names)

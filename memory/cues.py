@@ -53,10 +53,15 @@ def glob_pattern(glob: str) -> str:
     """
     from wcmatch import glob as library
 
-    anchored = _anchored(glob)
     flags = library.GLOBSTAR | library.BRACE | library.DOTGLOB | library.FORCEUNIX
-    # `app/[id]/page.tsx` is more often a real name than a choice of letters.
-    forms = dict.fromkeys([anchored, anchored.replace("[", "\\[")])
+    # The library takes `{ts}` and `${a,b}` for plain names, which they may also be.
+    choices = map(_anchored, [glob, *glob_choices(glob)])
+    # `app/[id]/page.tsx` is more often a real name than a choice of letters, even in `[id].[jt]s`.
+    forms = dict.fromkeys(
+        form
+        for choice in choices
+        for form in (choice, choice.replace("[", "\\["), re.sub(r"(?<![^/\[])\[", r"\\[", choice))
+    )
     globs = [glob for form in forms for glob in (form, f"{form}/**")]
     return "|".join(library.translate(globs, flags=flags, limit=0)[0])
 

@@ -26,6 +26,9 @@ BAD = [
     ("paths", "**/a/" * 20, "too many stars"),
     ("paths", "!dist/**", "exclude"),
     ("paths", "*.@(js|ts)", "write them as"),
+    ("paths", "*.(js|ts)", "write them as"),
+    ("paths", "*.js|*.ts", "write them as"),
+    ("paths", "{src,lib,}", "whole project"),
     ("paths", "~/notes/*", "outside the project"),
     ("paths", "C:/code/a.py", "outside the project"),
     ("paths", "./", "whole project"),
@@ -82,6 +85,25 @@ def test_a_cards_braces_are_limited_in_all():
 def test_a_folder_with_brackets_in_its_name_matches(folder):
     assert re.match(glob_pattern(f"{folder}/**"), f"{folder}/page.tsx")
     assert not re.match(glob_pattern(f"{folder}/**"), "app/cart/page.tsx")
+
+
+@pytest.mark.parametrize(
+    ("glob", "named", "other"),
+    [
+        ("app/[id]/*.[jt]s", "app/[id]/page.ts", "app/[id]/page.cs"),
+        ("[[...all]].[jt]s", "pages/[[...all]].js", "pages/all.js"),
+        ("**/*.[jt]s?(x)", "src/a.tsx", "src/a.tsv"),
+        ("**/*.[jt]s?(x)", "src/a.js", "src/a.json"),
+        ("*.{ts}", "src/a.ts", "src/a.tsx"),
+        ("{{project}}/*.{ts,tsx}", "{{project}}/a.tsx", "src/a.tsx"),
+        ("routes/${id,slug}.tsx", "routes/$id.tsx", "routes/id.tsx"),
+        ("{./Makefile,./justfile}", "justfile", "web/justfile"),
+        ("{Makefile,src/*.c}", "web/Makefile", "web/src/a.c"),
+    ],
+)
+def test_a_glob_that_is_accepted_matches_what_its_writer_meant(glob, named, other):
+    (cue,) = cues_of(CardText(paths=(glob,)))
+    assert [path for path in (named, other) if re.match(cue.pattern, path)] == [named]
 
 
 @pytest.mark.parametrize(
