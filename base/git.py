@@ -35,3 +35,10 @@ def git_output(folder: Path, *arguments: str, seconds: float | None = None) -> b
             timeout=seconds,
         )
     return None
+
+
+def files_left_out(checkout: Path, *names: str) -> set[str]:
+    """The files at or under those names that a sparse checkout doesn't have on disk."""
+    asked = ("--literal-pathspecs", "ls-files", "-zt", "--", *names)
+    entries = os.fsdecode(git_output(checkout, *asked) or b"").split("\0") if names else []
+    return {entry[2:] for entry in entries if entry.startswith("S ")}

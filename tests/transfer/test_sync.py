@@ -221,6 +221,20 @@ def test_other_branches_make_no_noise():
     assert run_json("sync", "--this-branch")["proposed"] == 1
 
 
+def test_a_file_that_a_sparse_checkout_leaves_out_keeps_its_cards():
+    Path("web").mkdir()
+    Path("web/AGENTS.md").write_text(f"- {NEW}\n")
+    git(".", "add", ".")
+    git(".", "commit", "-m", "web")
+    run_json("import", "--rules")
+    approve()
+    git(".", "sparse-checkout", "set", "--cone", "api")
+    assert (Path("web").exists(), synced()) == (False, [])
+    git(".", "sparse-checkout", "disable")
+    git(".", "rm", "web/AGENTS.md")
+    assert synced() == [("retire", NEW)]
+
+
 def test_a_global_file_outside_the_project_is_followed_from_any(tmp_path, monkeypatch):
     file = tmp_path / "user/CLAUDE.md"
     file.write_text(f"- {NEW}\n")

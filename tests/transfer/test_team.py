@@ -387,6 +387,17 @@ def test_a_partial_clone_is_synced_without_fetching(pair, tmp_path, lacking):
     assert bool(named) == (lacking == "blob:none")
 
 
+@pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+@pytest.mark.parametrize("index", ["true", "false"])
+def test_a_sparse_clone_retires_no_card(pair, tmp_path, lacking, index):
+    git(tmp_path / "remote.git", "config", "uploadpack.allowFilter", "true")
+    shutil.rmtree(tmp_path / "two")
+    options = ("--no-local", "--sparse", f"--filter={lacking}", "-c", f"index.sparse={index}")
+    git(tmp_path, "clone", *options, "remote.git", "two")
+    pair.be("two")
+    assert (files(), synced()) == ({}, [])
+
+
 @pytest.mark.parametrize("name", ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"])
 def test_a_sync_from_another_repositorys_git_hook_reads_its_own(pair, tmp_path, monkeypatch, name):
     pair.edit(PORT, port(1))

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from base.errors import Refusal
-from base.git import git_output
+from base.git import files_left_out, git_output
 from transfer.mirror.names import short_hash
 from transfer.publishing import FOLDER
 from transfer.publishing.files import file_parse, mark_of
@@ -60,6 +61,11 @@ class History:
             changes = self._changes.setdefault(new, [])
             changes.append(Change(commit, new, is_removal=not word.strip(b"D")))
             self._changes.setdefault(old, changes)
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The files that are missing only because the checkout is sparse."""
+        return {path.removeprefix(f"{FOLDER}/") for path in files_left_out(self.root, FOLDER)}
 
     def changes(self, name: str) -> list[Change]:
         """The newest first, through renames."""

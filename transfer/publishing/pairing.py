@@ -79,7 +79,7 @@ class Checkout:
         if pair.mark == shared.seen:
             return shared.has_lapsed
         if not history.is_known:
-            return True
+            return bool(pair.file) or pair.name not in history.left_out
         changes, is_committed = history.changes(pair.name), history.is_committed(pair.name)
         if is_committed and changes[0].commit.id in shared.commits:
             return False
