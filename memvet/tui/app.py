@@ -19,6 +19,7 @@ from memvet.tui.held_keys import HeldKeysApp
 from memvet.tui.history.page import HistoryPage
 from memvet.tui.keys import VERDICT_KEYS
 from memvet.tui.ledger import LedgerPage
+from memvet.tui.ordered_keys import OrderedKeysApp
 from memvet.tui.queue.page import QueuePage
 from memvet.tui.search import SearchPage
 from memvet.tui.stale import StalePage
@@ -34,7 +35,7 @@ def _terminal_language() -> str:
     return "zh-hans" if next(names, "").startswith(("zh_CN", "zh_SG", "zh_Hans")) else "en"
 
 
-class PagedApp(HeldKeysApp):
+class PagedApp(HeldKeysApp, OrderedKeysApp):
     TITLE = "memvet"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False

@@ -37,11 +37,12 @@ class Terminal:
             self.run(self.pilot.press(key))
             self.run(self._settle())
 
-    def press_ahead(self, key):
-        """Press a key whose action waits for the store, and let it get that far."""
+    def press_ahead(self, *keys):
+        """Send keys all at once. An action that waits for a held store gets that far."""
 
         async def post():
-            self.app.post_message(Key(key, None))
+            for key in keys:
+                self.app.post_message(Key(key, None))
             for _ in range(200):  # turns of the loop, which take no account of the clock
                 await asyncio.sleep(0)
 

@@ -518,3 +518,12 @@ def test_the_app_outlasts_its_folder(tui):
     terminal.see("No card is stale")
     terminal.press("5")
     terminal.see("Why is go.sum stale?")
+
+
+def test_keys_that_arrive_together_keep_their_order(tui):
+    propose(FACTS[0])
+    terminal = tui("1 waiting")
+    terminal.press_ahead("e", *"abc", "backspace", "d", "left", "X", "tab", "tab", *"ops", "ctrl+s")
+    terminal.see("Approved “")
+    text = Card.objects.live().get().text
+    assert (text.body, text.tags) == (f"{FACTS[0]}abXd", ("ops",))
