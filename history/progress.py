@@ -10,7 +10,8 @@ from history.todos import Todo, keeps_todos, todos_open
 
 _AGENTS_TURN = tuple(map(ROLES.index, ("user", "reasoning", "tool_call", "tool_result")))
 _REPLY = ROLES.index("assistant")
-_REWOUND = "SELECT 1 FROM rewound w WHERE w.session = s.id AND w.id = r.id"
+_REWOUND = """SELECT id FROM rewound
+    WHERE session = (SELECT id FROM sessions WHERE source = ?1 AND name = ?2)"""
 _OF_LISTS = "(r.tool LIKE '%todo%' OR r.tool LIKE '%plan' OR r.tool LIKE 'task%')"
 _FILES = """SELECT count(*) FROM sessions s JOIN holdings h ON h.session = s.id
     JOIN units u ON u.id = h.unit WHERE s.source = ? AND s.name = ? AND u.records"""
@@ -28,8 +29,8 @@ def rows_standing(
     """A session's records in order, less the turns that the user took back."""
     (files,) = db.execute(_FILES, [source, name]).fetchone()
     query = (
-        f"SELECT {COLUMNS} FROM {TABLES} WHERE s.source = ? AND s.name = ? AND {condition}"
-        f" AND NOT EXISTS ({_REWOUND}) ORDER BY {'r.time DESC,' * (files > 1)} r.id DESC LIMIT ?"
+        f"SELECT {COLUMNS} FROM {TABLES} WHERE s.source = ?1 AND s.name = ?2 AND {condition}"
+        f" AND r.id NOT IN ({_REWOUND}) ORDER BY {'r.time DESC,' * (files > 1)} r.id DESC LIMIT ?3"
     )
     return list(rows_of(db.execute(query, [source, name, latest])))[::-1]
 

@@ -49,11 +49,13 @@ CREATE TABLE IF NOT EXISTS branches (session INTEGER PRIMARY KEY, name TEXT);
 CREATE TABLE IF NOT EXISTS rewinds (session INTEGER, first INTEGER, last INTEGER);
 -- So are those from the time `since`, and before `until`.
 CREATE TABLE IF NOT EXISTS timed_rewinds (session INTEGER, since REAL, until REAL);
+-- CROSS and `+` keep SQLite from going through a whole session for each rewind.
 CREATE VIEW IF NOT EXISTS rewound AS
-    SELECT w.session, r.id, r.key FROM rewinds w JOIN records r
-        ON r.session = w.session AND r.id BETWEEN w.first AND w.last
-    UNION ALL SELECT w.session, r.id, r.key FROM timed_rewinds w JOIN records r
-        ON r.session = w.session AND r.time >= w.since AND r.time < w.until;
+    SELECT w.session, r.id, r.key FROM rewinds w CROSS JOIN records r
+        ON +r.session = w.session AND r.id BETWEEN w.first AND w.last
+    UNION ALL SELECT w.session, r.id, r.key FROM timed_rewinds w CROSS JOIN records r
+        ON +r.session = w.session AND r.time < w.until
+        AND r.time >= max(w.since, (SELECT started FROM sessions WHERE id = w.session));
 CREATE INDEX IF NOT EXISTS records_by_time ON records (time);
 -- A dropped record's words stay, and lead nowhere, since ids are never used again.
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(

@@ -6,7 +6,8 @@ import os
 import pytest
 import zstandard
 
-from history.index.store import index_delete
+from history.index.store import index_delete, index_open
+from history.progress import rows_standing
 from tests.helpers import propose, run_json
 from tests.history import test_reader_codex as codex
 from tests.history import test_reader_gemini as gemini
@@ -368,6 +369,25 @@ def test_a_codex_fork_is_the_users_though_it_replays_nothing_and_a_subagent_is_n
 
     assert proposed() == [KEPT]
     assert described()[B].parent == A
+
+
+def test_the_work_of_leaving_out_rewound_turns_grows_in_step_with_the_session():
+    def steps(turns):
+        rows = [
+            linked(f"{kind}{n}", parent, "user" if kind != "a" else "assistant", f"{kind} {n}")
+            for n in range(turns)
+            for kind, parent in (("gone", f"a{n - 1}"), ("u", f"a{n - 1}"), ("a", f"u{n}"))
+        ]
+        write(*rows)
+        [name], taken = described(), []
+        with index_open() as db:
+            db.set_progress_handler(lambda: taken.append(1), 100)
+            assert len(rows_standing(db, "claude", name)) == 2 * turns
+            db.set_progress_handler(None, 0)
+        return len(taken)
+
+    small = steps(50)
+    assert steps(400) < 12 * small
 
 
 def test_a_branch_that_pi_left_is_not_proposed(store):
