@@ -80,9 +80,6 @@ def test_after_a_sign_out_elsewhere_only_its_writer_gets_a_draft(
     expect(page.get_by_text("Sign in again")).to_be_visible()
     assert "thought" not in page.evaluate(STORED)
     sign_in(other, server, name=next_name)
-    page.fill("[name=username]", next_name)
-    page.fill("[name=password]", PASSWORD)
-    page.keyboard.press("Enter")
     expect(page.get_by_text("Sign in again")).to_be_hidden()
     expect(page.locator("[name=body]")).to_have_value("Half a thought" * (next_name == "owner"))
 
