@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import ngettext, pgettext_lazy
 
 from base.database import in_turns
 from base.errors import Refusal
@@ -55,6 +55,20 @@ class Undone(NamedTuple):
 
     @property
     def message(self) -> str:
+        """For the pages and the TUI, which show the effect themselves."""
+        read = _("No agent had read it.") if self.has_withdrawn else ""
+        if self.sessions:
+            sentence = ngettext(
+                "An agent had already read it, in %d session.",
+                "Agents had already read it, in %d sessions.",
+                self.sessions,
+            )
+            read = sentence % self.sessions
+        return " ".join(filter(None, (_("Undone: %s.") % self.verdict, read)))
+
+    @property
+    def report(self) -> str:
+        """For the command line."""
         return f"Undone: {self.verdict}. {self._effect}"
 
     @property

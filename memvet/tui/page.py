@@ -46,7 +46,7 @@ class Page(Screen[None]):
         yield self.reader
 
     def compose(self) -> ComposeResult:
-        tabs = Text.assemble(("memvet", "bold"), "  ")
+        tabs = Text.assemble(("memvet", "bold"), " ")
         names = {
             "queue": _("Queue"),
             "snoozed": _("Snoozed"),
@@ -58,12 +58,9 @@ class Page(Screen[None]):
         for number, mode in enumerate(self.app.tabs, 1):
             style = f"bold reverse {ACCENT}" if mode == self.app.current_mode else MUTED
             tabs.append(f" {number} {names[mode]} ", style)
-        sample = _("Sample data").upper()
-        badge = Text(f" {sample} ", f"bold reverse {WARNING}") if is_sample() else Text()
-        who = line(self.app.who, MUTED, most=14)
-        yield Horizontal(
-            Static(tabs, id="tabs"), Static(Text.assemble(badge, " ", who), id="badge"), id="top"
-        )
+        sample = Text(_("Sample data").upper(), f"bold reverse {WARNING}")
+        badge = sample if is_sample() else line(self.app.who, MUTED, most=14)
+        yield Horizontal(Static(tabs, id="tabs"), Static(badge, id="badge"), id="top")
         yield from self.body()
         yield self._status
         yield self._hints

@@ -150,7 +150,7 @@ def undo(keyholder: Keyholder) -> None:
         batch = latest_batch(reviewer_named(keyholder.name).name)
         note(f"This undoes {verdict_sentence(batch)}.")
     undone = verdict_undo(batch, by=keyholder.authenticate())
-    emit(undone._asdict(), undone.message)
+    emit(undone._asdict(), undone.report)
 
 
 def _approve_until(proposal_id: str, until: str, keyholder: Keyholder) -> Outcome:

@@ -109,23 +109,13 @@ def undo(request: ReviewerRequest) -> HttpResponse:
         question = _("Undo %s?") % reveal(verdict_sentence(batch))
         return JsonResponse({"batch": batch, "question": question})
     undone = verdict_undo(batch, by=request.authority)
-    message = _("No agent had read it.") if undone.has_withdrawn else ""
-    if undone.sessions:
-        message = (
-            ngettext(
-                "An agent had already read it, in %d session.",
-                "Agents had already read it, in %d sessions.",
-                undone.sessions,
-            )
-            % undone.sessions
-        )
-    message = " ".join(filter(None, (_("Undone: %s.") % reveal(undone.verdict), message)))
     view = view_asked(request)
     back = view.heads().filter(id__in=undone.proposals[: 20 * PAGE_SIZE])[:PAGE_SIZE]
     items = [
         item_html(item)
         for item in items_of(back.values_list("id", flat=True), among=view.condition())
     ]
+    message = reveal(undone.message)
     return JsonResponse({"message": message, "was_read": bool(undone.sessions), "items": items})
 
 

@@ -267,7 +267,7 @@ def test_the_ledger_and_the_mark_of_sample_data(tui, agent):
     cards_recall("invoices numbered", caller=agent)
     sample_mark()
     terminal = tui("Nothing waits")
-    assert "SAMPLE DATA" in terminal.text
+    assert "6 Stale" in terminal.text and "SAMPLE DATA" in terminal.text
     terminal.press("4")
     terminal.see("1 recall with 1 hit")
     assert "test-agent" in terminal.text
